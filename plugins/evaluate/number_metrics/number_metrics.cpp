@@ -1,0 +1,47 @@
+// Metrics of predicted numbers.
+#include <assay/kit/metrics.hpp>
+#include <assay/plugin.hpp>
+#include <cmath>
+
+namespace {
+
+using namespace assay;
+using Score = std::optional<double>;
+
+double mean_error_power(const Sample& test, const Predictions& predictions, double power) {
+  return kit::mean_over_rows(test, [&](std::size_t row) {
+    return std::pow(std::abs(predictions.values[row] - test.target.numbers()[row]), power);
+  });
+}
+
+struct Rmse final : Metric {
+  static Description describe() {
+    return {.name = "rmse", .summary = "The root of the mean squared error.", .tasks = {Task::regression}, .lower_is_better = true};
+  }
+  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+    return std::sqrt(mean_error_power(test, predictions, 2));
+  }
+};
+
+struct Mae final : Metric {
+  static Description describe() {
+    return {.name = "mae", .summary = "The mean absolute error.", .tasks = {Task::regression}, .lower_is_better = true};
+  }
+  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+    return mean_error_power(test, predictions, 1);
+  }
+};
+
+struct R2 final : Metric {
+  static Description describe() {
+    return {"r2", "The share of the test rows' variance that the predictions explain.", {Task::regression}};
+  }
+  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+    const Outcome outcome = outcome_of(test);
+    return kit::ratio(outcome.squares - outcome.weight * mean_error_power(test, predictions, 2), outcome.squares);
+  }
+};
+
+}  // namespace
+
+ASSAY_PLUGIN(Rmse, Mae, R2)

@@ -1,0 +1,28 @@
+// Metrics of how much there is to read.
+#include <assay/plugin.hpp>
+
+namespace {
+
+using namespace assay;
+
+struct Size final : Metric {
+  static Description describe() {
+    return {.name = "size", .summary = "The model's leaves, rules or terms.", .lower_is_better = true};
+  }
+  std::optional<double> score(const Model& model, const Sample& /*test*/, const Predictions& /*predictions*/) const override {
+    return size_of(model);
+  }
+};
+
+struct Conditions final : Metric {
+  static Description describe() {
+    return {.name = "conditions", .summary = "The tests on all paths, or in all rules or terms.", .lower_is_better = true};
+  }
+  std::optional<double> score(const Model& model, const Sample& /*test*/, const Predictions& /*predictions*/) const override {
+    return count_conditions(model);
+  }
+};
+
+}  // namespace
+
+ASSAY_PLUGIN(Size, Conditions)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <assay/parameters.hpp>
+
+namespace assay {
+
+enum class Kind : std::uint8_t { reader, transform, trainer, pruner, resampler, metric, exporter };
+enum class Task : std::uint8_t { classification, regression };
+/// In the order of the alternatives of `Model::form`.
+enum class Form : std::uint8_t { tree, terms };
+
+std::string_view name_of(Kind kind);
+std::string_view name_of(Task task);
+std::string_view name_of(Form form);
+
+/// What a trainer can take. The host puts the steps that make up for the rest in front of it.
+struct Inputs {
+  std::string discretizer;  ///< Names the transform that must first bin the numeric columns, if any.
+  bool missing = true;      ///< Without this, `impute` fills the missing cells first.
+  bool weights = true;      ///< Without this, an experiment with row weights is refused.
+};
+
+inline Inputs nominal_by(std::string discretizer) { return {.discretizer = std::move(discretizer)}; }
+
+/// Everything that the host knows of an algorithm.
+struct Description {
+  std::string name;  ///< Lower-case words joined by hyphens.
+  std::string summary;
+  std::vector<Task> tasks = {Task::classification, Task::regression};
+  Inputs inputs;                        ///< Trainers.
+  std::vector<Form> takes;              ///< Pruners and exporters; empty means any.
+  std::optional<Form> gives;            ///< Trainers, and pruners that change the form.
+  bool lower_is_better = false;         ///< Metrics.
+  std::vector<std::string> extensions;  ///< Readers: the files that it opens by default, such as ".csv".
+  std::vector<Parameter> parameters;
+};
+
+}  // namespace assay

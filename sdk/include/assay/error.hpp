@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace assay {
+
+/// A failure that the user can act on. Its message says where, what was found and what to try.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace assay

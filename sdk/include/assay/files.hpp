@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+/// A file's contents, which stay valid while a copy of this lives.
+struct FileBytes {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+  bool is_mapped = false;
+
+  static FileBytes holding(std::string content);
+  /// Says that a part will not be read for a while, so that a large file need not stay in memory.
+  void release(std::string_view part) const;
+};
+
+/// Reads a file, a pipe, or for "-" standard input. Throws an Error that names the file and the cause.
+FileBytes read_file(const std::string& path);
+
+/// The contents as checked UTF-8 without a byte-order mark. `encoding` is a name that iconv knows.
+FileBytes read_text_file(const std::string& path, const std::string& encoding = "utf-8");
+
+/// The line, counted from 1, of a position in a text whose lines end in LF, CRLF or CR.
+std::size_t line_at(std::string_view text, std::size_t position);
+
+}  // namespace assay

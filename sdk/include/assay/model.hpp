@@ -1,0 +1,58 @@
+#pragma once
+
+#include <assay/description.hpp>
+#include <assay/tree.hpp>
+#include <variant>
+
+namespace assay {
+
+/// A small table of statistics that is shown with a model.
+struct Summary {
+  std::string title;
+  std::vector<std::string> header;
+  std::vector<Value::List> rows;  ///< Texts, numbers, and nulls for empty cells.
+};
+
+/// Where a column was cut into bins.
+struct Binning {
+  std::string column;
+  bool is_date = false;
+  std::vector<double> cuts;
+};
+
+/// A whole fitted pipeline, as plain data. A trainer sets the form and, if it likes, the summaries and
+/// notes. The host does the rest: it folds the transforms into the form, so that it reads the table's
+/// own columns and predicts without any plugin.
+struct Model {
+  std::variant<Tree, SumOfTerms> form;
+  std::vector<Summary> summaries;
+  std::vector<std::string> notes;
+
+  Variables columns;  ///< What the form's column numbers refer to.
+  std::shared_ptr<const Variable> target;
+  Outcome outcome;  ///< Of all the training rows.
+  Code positive = 0;
+  Costs costs;
+  std::vector<Binning> bins;
+  Value::List steps;  ///< Each is a map from an algorithm's name to its parameters.
+
+  Task task() const { return target->type == Type::numeric ? Task::regression : Task::classification; }
+};
+
+inline Form form_of(const Model& model) { return static_cast<Form>(model.form.index()); }
+
+/// Leaves, rules or terms.
+std::size_t size_of(const Model& model);
+/// The tests on all paths, or in all rules or terms.
+std::size_t count_conditions(const Model& model);
+
+/// Visits, for reading or changing, the two kinds of place in which a form names a column.
+void visit_parts(Model& model, const std::function<void(Condition&)>& on_condition,
+                 const std::function<void(Effect&)>& on_effect);
+/// Forgets the columns that the form does not read.
+void drop_unused_columns(Model& model);
+
+/// Throws an Error that says what is wrong unless the model is safe to predict with and to print.
+void check_well_formed(const Model& model);
+
+}  // namespace assay

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <assay/model.hpp>
+
+// Models in words, in the table's own names and units.
+namespace assay {
+
+std::string to_text(const Condition& condition, const Variable& variable);
+/// Joined by " and "; "always" when there is no condition.
+std::string to_text(const Conjunction& conjunction, const Variables& columns);
+/// `x`, `region = north` or `(intercept)`.
+std::string term_name(const Effect& effect, const Term& term, const Variables& columns);
+/// The intercept and every term, each with its name.
+std::vector<std::pair<std::string, const Term*>> named_terms(const SumOfTerms& sum, const Variables& columns);
+/// `2.5 + 0.3 * x - 1.2 * [region = north]`
+std::string formula_text(const SumOfTerms& formula, const Variables& columns);
+/// A node's class, number or formula.
+std::string answer_text(const Node& node, const Model& model);
+std::string to_text(const Summary& summary);
+/// The whole model with its statistics.
+std::string to_text(const Model& model);
+
+}  // namespace assay

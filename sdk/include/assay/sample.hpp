@@ -1,0 +1,34 @@
+#pragma once
+
+#include <assay/description.hpp>
+#include <assay/outcome.hpp>
+#include <assay/table.hpp>
+
+namespace assay {
+
+/// The rows that a step may learn from, numbered from 0. No target is missing and no weight is 0.
+struct Sample {
+  Table inputs;
+  Column target;
+  std::optional<Column> weights;  ///< A weight of 2 stands for two copies of the row.
+  std::optional<Column> groups;   ///< Rows with one code stay together in every split.
+  Code positive = 0;              ///< The class that two-class figures are about.
+  Costs costs;
+
+  std::size_t rows() const { return target.size(); }
+  Task task() const { return target.is_numeric() ? Task::regression : Task::classification; }
+  std::size_t class_count() const { return target.level_count(); }
+  double weight(std::size_t row) const { return weights ? weights->numbers()[row] : 1.0; }
+  /// Empty when every row counts once.
+  std::span<const double> weight_span() const { return weights ? weights->numbers() : std::span<const double>(); }
+
+  Sample take(const RowSet& chosen, const Context& context) const;
+};
+
+Outcome outcome_of(const Sample& sample);
+Outcome outcome_of(const Sample& sample, std::span<const Row> rows);
+
+/// The inputs that a `columns` parameter names by name or glob; all of them when it is null.
+std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns);
+
+}  // namespace assay

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <assay/table.hpp>
+
+namespace assay {
+
+/// Receives one row's cells, and the line by which messages name it. The views last only for the call.
+using RowSink = std::function<void(std::span<const std::string_view> cells, std::size_t line)>;
+
+/// An opened file, as UTF-8 text cells. It only cuts the file into cells: what they mean is decided
+/// by `read_table`, alike for every format.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual std::vector<std::string> header() const = 0;
+  /// The most rows that each block can hold. Blocks are read in parallel.
+  virtual std::vector<std::size_t> block_sizes() const = 0;
+  /// Sends a block's rows, each as wide as the header. Called from several threads, and more than once.
+  virtual void read(std::size_t block, const RowSink& sink) const = 0;
+  /// The decimal mark that the format fixes or rules out another for. It settles cells such as `1.234`.
+  virtual DecimalMark decimal_mark() const { return DecimalMark::point; }
+};
+
+/// A source over rows that are already in memory: all that a simple reader needs.
+std::unique_ptr<Source> source_of(std::vector<std::string> header, std::vector<std::vector<std::string>> rows);
+
+/// What the user, or a model, says about one column.
+struct ColumnRequest {
+  bool skip = false;
+  std::optional<Type> type;  ///< Decided from the cells when empty.
+  bool is_date = false;
+  std::vector<std::string> levels;  ///< The values in their order; with `open_levels` others may follow.
+  bool open_levels = false;
+  bool may_be_classes = false;  ///< Up to ten whole numbers become categories, spelt as in the file.
+  Notation notation;
+  Notation habit;  ///< Settles only what the cells themselves leave ambiguous.
+};
+
+/// Reads the columns that are not skipped, given a request for each column of the header.
+/// `file` is for messages.
+Table read_table(const Source& source, const std::vector<ColumnRequest>& requests, const std::string& file,
+                 const Context& context);
+
+/// The request that reads new rows of a column as its training rows were read.
+ColumnRequest request_like(const Variable& variable);
+
+}  // namespace assay

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <assay/predict.hpp>
+#include <assay/recipe.hpp>
+#include <assay/source.hpp>
+#include <iosfwd>
+
+// The seven kinds of algorithm. An algorithm is made from its parameters and then never changes:
+// one object serves many trials at once. It reports a failure by throwing, best an assay::Error.
+namespace assay {
+
+class Algorithm {
+ public:
+  virtual ~Algorithm() = default;
+};
+
+class Reader : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::reader;
+  virtual std::unique_ptr<Source> open(const std::string& path, Context& context) const = 0;
+};
+
+class Transform : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::transform;
+  virtual Recipe fit(const Sample& sample, Context& context) const = 0;
+};
+
+class Trainer : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::trainer;
+  /// The model's column numbers are those of `sample.inputs`.
+  virtual Model train(const Sample& sample, Context& context) const = 0;
+};
+
+/// Fits all the steps before a pruner again, on some rows of its sample. Thread-safe.
+using Refit = std::function<Model(const RowSet& rows)>;
+
+class Pruner : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::pruner;
+  /// The sample holds the untransformed training rows, and the model reads them as `align` presents them.
+  virtual Model prune(Model model, const Sample& sample, const Refit& refit, Context& context) const = 0;
+};
+
+struct Split {
+  std::vector<Row> test;  ///< Ascending.
+  /// Ascending; a repeated row weighs more. When absent, all the rows outside `test`.
+  std::optional<std::vector<Row>> train;
+};
+
+class Resampler : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::resampler;
+  /// `file_rows` has each row's place in the data file, counted from 0, and then the file's number of
+  /// rows. They differ from the sample's own where rows had no target.
+  virtual std::vector<Split> split(const Sample& sample, std::span<const Row> file_rows, Context& context) const = 0;
+};
+
+class Metric : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::metric;
+  /// `test` holds the targets and weights of the predicted rows. Empty when the metric is undefined on them.
+  virtual std::optional<double> score(const Model& model, const Sample& test, const Predictions& predictions) const = 0;
+};
+
+class Exporter : public Algorithm {
+ public:
+  static constexpr Kind kind = Kind::exporter;
+  virtual void write(const Model& model, std::ostream& out) const = 0;
+};
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <assay/terms.hpp>
+
+// The distributions behind p-values and intervals.
+namespace assay {
+
+/// The two-sided p of Student's t; with infinite freedom, of the normal distribution.
+double t_test_p(double t, double freedom);
+/// How many standard errors a 95% interval reaches to each side.
+double t_reach(double freedom);
+double f_test_p(double f, double numerator_freedom, double denominator_freedom);
+double chi_square_p(double statistic, double freedom);
+/// The statistic whose p is `p`.
+double chi_square_threshold(double p, double freedom);
+
+/// A coefficient's test and 95% interval. All but the coefficient are NaN without a standard error.
+struct Inference {
+  double coefficient = 0;
+  double error = missing_number;
+  double t = missing_number;
+  double p = missing_number;
+  double low = missing_number;
+  double high = missing_number;
+};
+
+Inference infer(const SumOfTerms& sum, const Term& term, std::size_t output);
+
+}  // namespace assay

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <assay/terms.hpp>
+
+namespace assay {
+
+/// A node's own regression on the inputs.
+struct Formula {
+  SumOfTerms sum;
+  /// Its answers are kept within these bounds.
+  double least = -infinity;
+  double most = infinity;
+};
+
+struct Node {
+  Condition test;                     ///< Leads here from the parent. The root has none.
+  std::vector<std::size_t> children;  ///< Their tests are on one column and exclude each other.
+  Outcome outcome;
+  /// Class probabilities or one number, to answer with in place of the outcome's own.
+  std::vector<double> estimate;
+  std::optional<Formula> formula;  ///< Answers in place of both.
+
+  bool is_leaf() const { return children.empty(); }
+};
+
+/// The root is node 0 and every child comes after its parent, so a backward loop works from the leaves up.
+/// A row that passes no child's test goes to the heaviest child.
+struct Tree {
+  std::vector<Node> nodes;
+
+  /// Appends a child of `parent` and returns its index.
+  std::size_t add_child(std::size_t parent, Condition test, Outcome outcome);
+};
+
+std::size_t count_leaves(const Tree& tree);
+std::size_t heaviest_child(const Tree& tree, std::size_t node);
+std::size_t child_for(const Tree& tree, std::size_t node, double cell);
+/// Each node's parent; the root is its own.
+std::vector<std::size_t> parents_of(const Tree& tree);
+/// The tests that lead to a node, with those on one column merged.
+Conjunction path_to(const Tree& tree, const std::vector<std::size_t>& parents, std::size_t node);
+/// A node's class probabilities, or its one number.
+std::vector<double> estimate_of(const Node& node);
+
+/// A node's answer for a row, for a numeric target.
+double number_for(const Node& node, const Table& table, std::size_t row);
+
+/// The nodes that the root still reaches, each before its subtree: the order of an outline.
+std::vector<std::size_t> preorder(const Tree& tree);
+/// Drops the nodes that the root no longer reaches. To prune, clear a node's children and call this.
+void drop_unreachable(Tree& tree);
+
+/// The leaf that each row reaches.
+Buffer<std::uint32_t> leaves_of(const Tree& tree, const Table& table, const Context& context);
+
+}  // namespace assay

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <assay/kit/folds.hpp>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace assay::kit {
+namespace {
+
+using Parts = std::vector<std::vector<Row>>;
+
+/// The rows by class or by number, and at random among equals.
+std::vector<Row> shuffled_by_target(const Sample& sample, Random& random) {
+  std::vector<Row> rows(sample.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  random.shuffle(rows);
+  if (sample.task() == Task::regression) {
+    std::ranges::stable_sort(rows, {}, [numbers = sample.target.numbers()](Row row) { return numbers[row]; });
+    return rows;
+  }
+  Parts by_class(sample.class_count());
+  for (const Row row : rows) by_class[sample.target.codes()[row]].push_back(row);
+  rows.clear();
+  for (const auto& members : by_class) rows.insert(rows.end(), members.begin(), members.end());
+  return rows;
+}
+
+/// Each row's class or, for numbers, its fifth of the order.
+std::vector<Code> strata_of(const Sample& sample, Random& random) {
+  constexpr std::size_t number_strata = 5;
+  const std::vector<Row> order = shuffled_by_target(sample, random);
+  std::vector<Code> strata(sample.rows());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    strata[order[i]] = sample.class_count() > 0 ? sample.target.codes()[order[i]] : static_cast<Code>(i * number_strata / order.size());
+  }
+  return strata;
+}
+
+Parts groups_of(const Column& groups) {
+  Parts members(groups.level_count() + 1);
+  for (Row row = 0; row < groups.size(); ++row) members[groups.codes()[row]].push_back(row);
+  std::erase_if(members, [](const auto& rows) { return rows.empty(); });
+  return members;
+}
+
+/// Gives each group, the largest first, to the part that is furthest short of its share in the group's strata.
+std::vector<std::size_t> deal_groups(const Sample& sample, const std::vector<double>& shares, Random& random) {
+  const std::vector<Code> strata = strata_of(sample, random);
+  std::vector<double> stratum_sizes(std::ranges::max(strata) + 1);
+  for (const Code stratum : strata) ++stratum_sizes[stratum];
+  Parts groups = groups_of(sample.groups.value());
+  random.shuffle(groups);
+  // Only roughly by size, or groups of distinct sizes would fall alike in every repeat.
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& rows) { return std::bit_width(rows.size()); });
+
+  std::vector<std::vector<double>> filled(shares.size(), std::vector<double>(stratum_sizes.size()));
+  std::vector<std::size_t> part_of(sample.rows());
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    std::vector<double> fullness(shares.size());
+    for (std::size_t part = 0; part < shares.size(); ++part) {
+      for (const Row row : groups[i]) fullness[part] += filled[part][strata[row]];
+    }
+    const std::size_t part = i < shares.size() ? i : std::ranges::min_element(fullness) - fullness.begin();
+    for (const Row row : groups[i]) {
+      part_of[row] = part;
+      filled[part][strata[row]] += 1 / (stratum_sizes[strata[row]] * shares[part]);
+    }
+  }
+  return part_of;
+}
+
+Parts rows_by_part(const std::vector<std::size_t>& part_of, std::size_t count) {
+  Parts parts(count);
+  for (Row row = 0; row < part_of.size(); ++row) parts[part_of[row]].push_back(row);
+  return parts;
+}
+
+}  // namespace
+
+std::size_t count_units(const Sample& sample) { return sample.groups ? groups_of(*sample.groups).size() : sample.rows(); }
+
+Parts make_folds(const Sample& sample, std::size_t folds, Random& random) {
+  folds = std::min(folds, count_units(sample));
+  if (sample.groups) return rows_by_part(deal_groups(sample, std::vector<double>(folds, 1), random), folds);
+  const std::vector<Row> order = shuffled_by_target(sample, random);
+  std::vector<std::size_t> turns(folds);
+  std::iota(turns.begin(), turns.end(), 0);
+  std::vector<std::size_t> fold_of(sample.rows());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    // Numbers are dealt in a new order each round, or every repeat would give the same folds.
+    if (i % folds == 0 && (i == 0 || sample.task() == Task::regression)) random.shuffle(turns);
+    fold_of[order[i]] = turns[i % folds];
+  }
+  return rows_by_part(fold_of, folds);
+}
+
+std::vector<Row> hold_out(const Sample& sample, double share, Random& random) {
+  if (sample.groups) return rows_by_part(deal_groups(sample, {1 - share, share}, random), 2)[1];
+  const std::vector<Row> order = shuffled_by_target(sample, random);
+  const auto count = std::clamp<std::size_t>(std::llround(share * static_cast<double>(order.size())), 1, order.size() - 1);
+  std::vector<std::size_t> held(sample.rows());
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * order.size() / count;
+    held[order[first + random.below((i + 1) * order.size() / count - first)]] = 1;
+  }
+  return rows_by_part(held, 2)[1];
+}
+
+}  // namespace assay::kit

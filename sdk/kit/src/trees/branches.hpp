@@ -1,0 +1,10 @@
+#pragma once
+
+#include <assay/kit/splits.hpp>
+
+namespace assay::kit {
+
+/// The condition of each of a split's branches, given their outcomes.
+std::vector<Condition> branch_tests(const Candidate& split, const Variable& variable, const std::vector<Outcome>& outcomes);
+
+}  // namespace assay::kit

@@ -1,0 +1,182 @@
+#include "histograms.hpp"
+
+#include <algorithm>
+#include <array>
+#include <assay/recipe.hpp>
+#include <bit>
+#include <cmath>
+
+namespace assay::kit {
+namespace {
+
+constexpr std::size_t columns_together = 4;
+
+/// What a thread's last histogram points into. All cells but those of `codes` are 0.
+struct Scratch {
+  std::vector<double> cells;
+  std::vector<std::uint64_t> seen;
+  std::vector<Code> codes;
+  std::size_t dirty_width = 0;
+
+  static Scratch& cleared(std::size_t slots, std::size_t width) {
+    thread_local Scratch scratch;
+    if (scratch.dirty_width > 0) {
+      for (const Code code : scratch.codes) std::fill_n(&scratch.cells[code * scratch.dirty_width], scratch.dirty_width, 0);
+    }
+    scratch.dirty_width = 0;
+    scratch.codes.clear();
+    scratch.cells.resize(std::max(scratch.cells.size(), slots * width));
+    return scratch;
+  }
+};
+
+Histogram histogram_of(std::span<const Code> codes, Code missing_code, const double* cells, std::size_t width,
+                       std::span<const double> values) {
+  if (codes.empty() || codes.back() != missing_code) return {codes, std::nullopt, cells, width, values};
+  return {codes.first(codes.size() - 1), missing_code, cells, width, values};
+}
+
+}  // namespace
+
+Histograms::Histograms(const Sample& sample, const Context& context)
+    : sample_(sample),
+      inputs_(sample.inputs.width()),
+      width_(sample.task() == Task::classification ? sample.class_count() : 2),
+      center_(sample.task() == Task::classification ? 0 : outcome_of(sample).mean),
+      whole_weights_(std::ranges::all_of(sample.weight_span(), [](double w) { return w == std::floor(w) && w < 1e6; })) {
+  // With few rows to a value, scanning the rows in order is quicker than counting them.
+  const std::size_t few = std::min(most_narrow_levels, std::max<std::size_t>(4, sample.rows() / (4 * width_)));
+  context.parallel_for(inputs_.size(), [&](std::size_t i) {
+    const Column& column = sample.inputs[i];
+    if (!column.is_numeric()) {
+      inputs_[i] = {column};
+    } else if (std::vector<double> values = column.few_values(few); !values.empty()) {
+      inputs_[i] = {bin_codes(column, std::span(values).first(values.size() - 1)), values};
+    }
+  });
+  for (auto& input : inputs_) {
+    if (!input) continue;
+    input->offset = size_;
+    size_ += (input->codes.level_count() + 1) * width_;
+    counted_.push_back(&*input);
+  }
+  const auto is_narrow = [](const Input* input) { return input->codes.level_count() <= most_narrow_levels; };
+  narrow_count_ = counted_.size() - std::ranges::stable_partition(counted_, is_narrow).size();
+}
+
+/// Several columns at a time share the row's lookups, and keep the processor from waiting on one counter.
+template <std::size_t Together, class Cell>
+void Histograms::add_columns(std::size_t first, double* counts, std::span<const Row> rows, double sign) const {
+  std::array<const Cell*, Together> codes{};
+  std::array<double*, Together> cells{};
+  for (std::size_t i = 0; i < Together; ++i) {
+    codes[i] = reinterpret_cast<const Cell*>(counted_[first + i]->codes.bytes().data());
+    cells[i] = counts + counted_[first + i]->offset;
+  }
+  const std::span<const double> weights = sample_.weight_span();
+  const std::size_t width = width_;
+  if (sample_.task() == Task::classification) {
+    const Codes classes = sample_.target.codes();
+    for (const Row row : rows) {
+      const double weight = weights.empty() ? sign : sign * weights[row];
+      const std::size_t label = classes[row];
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < Together; ++i) cells[i][codes[i][row] * width + label] += weight;
+    }
+    return;
+  }
+  const double* targets = sample_.target.numbers().data();
+  for (const Row row : rows) {
+    const double weight = weights.empty() ? sign : sign * weights[row];
+    const double sum = weight * (targets[row] - center_);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Together; ++i) {
+      double* totals = cells[i] + std::size_t{codes[i][row]} * 2;
+      totals[0] += weight;
+      totals[1] += sum;
+    }
+  }
+}
+
+void Histograms::add_rows(double* counts, std::span<const Row> rows, double sign, const Context& context) const {
+  context.sized_for(rows.size() * counted_.size()).parallel_blocks(counted_.size(), columns_together, [&](std::size_t first, std::size_t end) {
+    if (first + columns_together <= narrow_count_) return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign);
+    for (; first < end; ++first) {
+      if (first < narrow_count_) add_columns<1, std::uint8_t>(first, counts, rows, sign);
+      else add_columns<1, Code>(first, counts, rows, sign);
+    }
+  });
+}
+
+Buffer<double> Histograms::count(std::span<const Row> rows, const Context& context) const {
+  Buffer<double> counts(size_);
+  std::ranges::fill(counts, 0);
+  add_rows(counts.data(), rows, 1, context);
+  return counts;
+}
+
+void Histograms::subtract(const Buffer<double>& counts, std::span<const Row> rows, const Context& context) const {
+  add_rows(counts.data(), rows, -1, context);
+}
+
+Histogram Histograms::view(std::size_t column, const NodeView& node, const Buffer<double>& counts) const {
+  const Input& input = inputs_[column].value();
+  return counts.empty() ? view_rows(input, node) : view_counts(input, node, counts.data() + input.offset);
+}
+
+Histogram Histograms::view_counts(const Input& input, const NodeView& node, const double* counts) const {
+  const std::size_t slots = input.codes.level_count() + 1;
+  Scratch& scratch = Scratch::cleared(slots, width_);
+  scratch.codes.resize(slots);
+  Code* next = scratch.codes.data();
+  const bool two_classes = node.has_classes() && width_ == 2;
+  for (Code code = 0; code < slots; ++code) {
+    const double* totals = counts + code * width_;
+    *next = code;
+    next += (two_classes ? totals[0] + totals[1] : node.weight_of(totals)) > 0 ? 1 : 0;
+  }
+  scratch.codes.resize(static_cast<std::size_t>(next - scratch.codes.data()));
+  if (!node.has_classes()) {
+    for (const std::size_t code : scratch.codes) {
+      scratch.cells[2 * code] = counts[2 * code];
+      scratch.cells[2 * code + 1] = counts[2 * code + 1] - counts[2 * code] * (node.outcome.mean - center_);
+    }
+    scratch.dirty_width = width_;
+    counts = scratch.cells.data();
+  }
+  return histogram_of(scratch.codes, input.codes.missing_code(), counts, width_, input.values);
+}
+
+Histogram Histograms::view_rows(const Input& input, const NodeView& node) const {
+  const std::size_t slots = input.codes.level_count() + 1;
+  Scratch& scratch = Scratch::cleared(slots, width_);
+  scratch.seen.assign((slots + 63) / 64, 0);
+  double* cells = scratch.cells.data();
+  std::uint64_t* seen = scratch.seen.data();
+  const Codes codes = input.codes.codes();
+  const std::span<const double> weights = sample_.weight_span();
+  const auto count_rows = [&](const auto& add) {
+    for (const Row row : node.rows) {
+      const std::size_t code = codes[row];
+      seen[code / 64] |= std::uint64_t{1} << (code % 64);
+      add(cells + code * width_, row, weights.empty() ? 1 : weights[row]);
+    }
+  };
+  if (node.has_classes()) {
+    count_rows([classes = sample_.target.codes()](double* totals, Row row, double weight) { totals[classes[row]] += weight; });
+  } else {
+    count_rows([targets = sample_.target.numbers(), mean = node.outcome.mean](double* totals, Row row, double weight) {
+      totals[0] += weight;
+      totals[1] += weight * (targets[row] - mean);
+    });
+  }
+  for (std::size_t word = 0; word < scratch.seen.size(); ++word) {
+    for (std::uint64_t bits = seen[word]; bits != 0; bits &= bits - 1) {
+      scratch.codes.push_back(static_cast<Code>(word * 64) + static_cast<Code>(std::countr_zero(bits)));
+    }
+  }
+  scratch.dirty_width = width_;
+  return histogram_of(scratch.codes, input.codes.missing_code(), cells, width_, input.values);
+}
+
+}  // namespace assay::kit

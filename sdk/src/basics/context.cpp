@@ -1,0 +1,28 @@
+#include <algorithm>
+#include <assay/context.hpp>
+
+namespace assay {
+namespace {
+
+const Services& plain_services() {
+  static const Services services;
+  return services;
+}
+
+}  // namespace
+
+Context::Context(std::uint64_t seed) : Context(plain_services(), seed) {}
+
+void Context::parallel_blocks(std::size_t count, std::size_t size,
+                              const std::function<void(std::size_t, std::size_t)>& body) const {
+  parallel_for((count + size - 1) / size,
+               [&](std::size_t block) { body(block * size, std::min(count, (block + 1) * size)); });
+}
+
+const Context& Context::sized_for(std::size_t steps) const {
+  constexpr std::size_t worth_threads = 50'000;
+  static const Context serial;
+  return steps < worth_threads ? serial : *this;
+}
+
+}  // namespace assay

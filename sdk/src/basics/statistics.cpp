@@ -1,0 +1,43 @@
+#include <assay/statistics.hpp>
+#include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/fisher_f.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+namespace assay {
+namespace {
+
+namespace math = boost::math;
+// Undefined input, such as no degrees of freedom, gives NaN, which is shown as an empty cell.
+using Policy = math::policies::policy<math::policies::domain_error<math::policies::ignore_error>,
+                                      math::policies::overflow_error<math::policies::ignore_error>,
+                                      math::policies::promote_double<false>>;
+using StudentT = math::students_t_distribution<double, Policy>;
+using ChiSquare = math::chi_squared_distribution<double, Policy>;
+
+}  // namespace
+
+double t_test_p(double t, double freedom) { return 2 * math::cdf(StudentT(freedom), -std::abs(t)); }
+
+double t_reach(double freedom) { return math::quantile(StudentT(freedom), 0.975); }
+
+double f_test_p(double f, double numerator_freedom, double denominator_freedom) {
+  if (f == infinity) return 0;
+  const math::fisher_f_distribution<double, Policy> distribution(numerator_freedom, denominator_freedom);
+  return math::cdf(math::complement(distribution, f));
+}
+
+double chi_square_p(double statistic, double freedom) { return math::cdf(math::complement(ChiSquare(freedom), statistic)); }
+
+double chi_square_threshold(double p, double freedom) { return math::quantile(math::complement(ChiSquare(freedom), p)); }
+
+Inference infer(const SumOfTerms& sum, const Term& term, std::size_t output) {
+  const double coefficient = term.coefficients[output];
+  if (term.errors.empty() || std::isnan(term.errors[output])) return {coefficient};
+  const double error = term.errors[output];
+  const double reach = t_reach(sum.freedom) * error;
+  const double t = coefficient / error;
+  return {coefficient, error, t, t_test_p(t, sum.freedom), coefficient - reach, coefficient + reach};
+}
+
+}  // namespace assay

@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <assay/error.hpp>
+#include <assay/files.hpp>
+#include <assay/model_file.hpp>
+
+#include "names.hpp"
+
+namespace assay {
+namespace {
+
+template <class Read>
+auto list_of(const Value& value, const Read& read) {
+  std::vector<std::invoke_result_t<Read, const Value&>> items;
+  if (value.is_null()) return items;
+  for (const Value& item : value.list()) items.push_back(read(item));
+  return items;
+}
+
+double to_number(const Value& value) {
+  if (value.is_null()) return missing_number;
+  if (value.type() == Value::Type::text && value.text() == "inf") return infinity;
+  if (value.type() == Value::Type::text && value.text() == "-inf") return -infinity;
+  return value.number();
+}
+
+double number_or(const Value& value, double fallback) { return value.is_null() ? fallback : to_number(value); }
+bool is_set(const Value& value) { return !value.is_null() && value.flag(); }
+std::string to_string(const Value& value) { return value.text(); }
+
+Code to_code(const Value& value) {
+  if (value.integer() < 0 || value.integer() > std::numeric_limits<std::int32_t>::max()) throw Error("an index is out of range");
+  return static_cast<Code>(value.integer());
+}
+
+std::size_t to_index(const Value& value) { return to_code(value); }
+
+template <class Enum, class Names>
+Enum to_enum(const Value& value, const Names& names) {
+  if (value.is_null()) return Enum{};
+  const auto found = std::ranges::find(names, value.text());
+  if (found == names.end()) throw Error(fmt::format("\"{}\" is not a known word", value.text()));
+  return static_cast<Enum>(found - names.begin());
+}
+
+Factor to_factor(const Value& value) {
+  return {to_index(value["column"]), static_cast<int>(to_code(value["power"])), to_number(value["fill"])};
+}
+
+std::shared_ptr<const Variable> to_variable(const Value& value) {
+  const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
+                          to_enum<DateOrder>(value["dates"], file_names::date_orders), list_of(value["missing"], to_string)};
+  return std::make_shared<Variable>(Variable{value["name"].text(), to_enum<Type>(value["type"], file_names::types),
+                                             list_of(value["levels"], to_string), is_set(value["date"]), notation,
+                                             list_of(value["factors"], to_factor)});
+}
+
+Condition to_condition(const Value& value) {
+  const std::size_t column = to_index(value["column"]);
+  Condition condition = Condition::between(column, number_or(value["above"], -infinity), number_or(value["at_most"], infinity));
+  if (!value["equals"].is_null()) condition = Condition::equals(column, value["equals"].number());
+  if (!value["among"].is_null()) condition = Condition::among(column, list_of(value["among"], to_code));
+  if (!value["except"].is_null()) condition = Condition::except(column, list_of(value["except"], to_code));
+  condition.missing = is_set(value["missing"]);
+  return condition;
+}
+
+Outcome to_outcome(const Value& value) {
+  if (value.is_null()) return {};
+  return {to_index(value["rows"]), value["weight"].number(), list_of(value["classes"], to_number),
+          number_or(value["mean"], 0), number_or(value["squares"], 0)};
+}
+
+Output to_output(const Value& value) {
+  return {value["name"].text(), value["scores"].is_null() ? std::nullopt : std::optional(to_code(value["scores"]))};
+}
+
+Term to_term(const Value& value) {
+  return {list_of(value["when"], to_condition), list_of(value["coefficients"], to_number),
+          list_of(value["errors"], to_number), to_outcome(value["outcome"]), is_set(value["baseline"])};
+}
+
+Effect to_effect(const Value& value) {
+  return {list_of(value["terms"], to_term), value["times"].is_null() ? std::nullopt : std::optional(to_index(value["times"])),
+          list_of(value["otherwise"], to_number)};
+}
+
+SumOfTerms to_sum(const Value& value) {
+  return {list_of(value["outputs"], to_output), to_term(value["intercept"]), list_of(value["effects"], to_effect),
+          to_enum<SumOfTerms::Meaning>(value["meaning"], file_names::meanings), to_number(value["freedom"])};
+}
+
+Node to_node(const Value& value) {
+  Node node{value["test"].is_null() ? Condition() : to_condition(value["test"]), list_of(value["children"], to_index),
+            to_outcome(value["outcome"]), list_of(value["estimate"], to_number)};
+  if (!value["formula"].is_null()) node.formula = {to_sum(value["formula"]), to_number(value["least"]), to_number(value["most"])};
+  return node;
+}
+
+Summary to_summary(const Value& value) {
+  const auto to_cell = [](const Value& cell) {
+    const bool infinite = cell.type() == Value::Type::text && (cell.text() == "inf" || cell.text() == "-inf");
+    return infinite ? Value(to_number(cell)) : cell;
+  };
+  return {value["title"].text(), list_of(value["header"], to_string),
+          list_of(value["rows"], [&](const Value& row) { return list_of(row, to_cell); })};
+}
+
+Binning to_binning(const Value& value) {
+  return {value["column"].text(), is_set(value["date"]), list_of(value["cuts"], to_number)};
+}
+
+Value to_step(const Value& value) {
+  if (value.map().size() != 1) throw Error("a step does not name one algorithm");
+  return value;
+}
+
+decltype(Model::form) to_form(const Value& file) {
+  if (!file["tree"].is_null()) return Tree{list_of(file["tree"]["nodes"], to_node)};
+  if (!file["terms"].is_null()) return to_sum(file["terms"]);
+  throw Error("it has no form");
+}
+
+Model to_model(const Value& file) {
+  return {.form = to_form(file),
+          .summaries = list_of(file["summaries"], to_summary),
+          .notes = list_of(file["notes"], to_string),
+          .columns = list_of(file["columns"], to_variable),
+          .target = to_variable(file["target"]),
+          .outcome = to_outcome(file["outcome"]),
+          .positive = file["positive"].is_null() ? 0 : to_code(file["positive"]),
+          .costs = list_of(file["costs"], to_number),
+          .bins = list_of(file["bins"], to_binning),
+          .steps = list_of(file["steps"], to_step)};
+}
+
+}  // namespace
+
+Model model_from_json(std::string_view json) {
+  const Value file = parse_json(json);
+  if (file.type() != Value::Type::map || file["format"].type() != Value::Type::integer || file["target"].is_null()) {
+    throw Error("not a model; a run saves those as TASK/PIPELINE.model.json");
+  }
+  if (file["format"].integer() != file_names::format) {
+    throw Error(fmt::format("the model has format {}, and this assay reads format {}; use a later assay",
+                            file["format"].integer(), file_names::format));
+  }
+  Model model;
+  try {
+    model = to_model(file);
+  } catch (const Error& error) {
+    throw Error(std::string("the model is malformed: ") + error.what());
+  }
+  check_well_formed(model);
+  return model;
+}
+
+Model load_model(const std::string& path) {
+  const FileBytes file = read_file(path);
+  try {
+    return model_from_json(file.bytes);
+  } catch (const Error& error) {
+    throw Error(path + ": " + error.what());
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <array>
+
+// The words of the model file, in the order of their enumerations.
+namespace assay::file_names {
+
+inline constexpr int format = 1;
+inline constexpr std::array types{"numeric", "ordered", "nominal"};
+inline constexpr std::array decimal_marks{"unknown", "point", "comma"};
+inline constexpr std::array date_orders{"unknown", "day-first", "month-first"};
+inline constexpr std::array meanings{"plain", "log-likelihood", "log-odds"};
+inline constexpr std::array forms{"tree", "terms"};
+
+}  // namespace assay::file_names

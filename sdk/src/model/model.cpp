@@ -1,0 +1,98 @@
+#include <assay/model.hpp>
+
+namespace assay {
+namespace {
+
+std::size_t size_of(const Tree& tree) { return count_leaves(tree); }
+std::size_t size_of(const SumOfTerms& sum) { return count_terms(sum); }
+
+std::size_t count_conditions(const Tree& tree) {
+  std::vector<std::size_t> on_path(tree.nodes.size());
+  std::size_t total = 0;
+  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+    for (const std::size_t child : tree.nodes[node].children) {
+      on_path[child] = on_path[node] + count_tests(tree.nodes[child].test);
+    }
+    if (tree.nodes[node].is_leaf()) total += on_path[node];
+  }
+  return total;
+}
+
+std::size_t count_conditions(const SumOfTerms& sum) {
+  std::size_t total = 0;
+  for (const Effect& effect : sum.effects) {
+    for (const Term& term : effect.terms) {
+      for (const Condition& condition : term.when) total += term.is_baseline ? 0 : count_tests(condition);
+    }
+  }
+  return total;
+}
+
+struct PartVisitor {
+  const std::function<void(Condition&)>& on_condition;
+  const std::function<void(Effect&)>& on_effect;
+
+  void operator()(SumOfTerms& sum) const {
+    for (Effect& effect : sum.effects) {
+      on_effect(effect);
+      for (Term& term : effect.terms) {
+        for (Condition& condition : term.when) on_condition(condition);
+      }
+    }
+  }
+
+  void operator()(Tree& tree) const {
+    for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
+      Node& node = tree.nodes[i];
+      if (i > 0) on_condition(node.test);
+      if (node.formula) (*this)(node.formula->sum);
+    }
+  }
+};
+
+void visit_column_numbers(Model& model, const std::function<void(std::size_t&)>& visit) {
+  visit_parts(
+      model, [&](Condition& condition) { visit(condition.column); },
+      [&](Effect& effect) {
+        if (effect.times) visit(*effect.times);
+      });
+}
+
+}  // namespace
+
+std::size_t size_of(const Model& model) {
+  return std::visit([](const auto& form) { return size_of(form); }, model.form);
+}
+
+std::size_t count_conditions(const Model& model) {
+  return std::visit([](const auto& form) { return count_conditions(form); }, model.form);
+}
+
+void visit_parts(Model& model, const std::function<void(Condition&)>& on_condition,
+                 const std::function<void(Effect&)>& on_effect) {
+  std::visit(PartVisitor{on_condition, on_effect}, model.form);
+}
+
+void drop_unused_columns(Model& model) {
+  std::vector<bool> used(model.columns.size());
+  visit_column_numbers(model, [&](const std::size_t& column) { used[column] = true; });
+  for (std::size_t column = used.size(); column-- > 0;) {
+    if (!used[column]) continue;
+    for (const Factor& factor : model.columns[column]->factors) used[factor.column] = true;
+  }
+  std::vector<std::size_t> new_number(used.size());
+  Variables kept;
+  for (std::size_t column = 0; column < used.size(); ++column) {
+    if (!used[column]) continue;
+    new_number[column] = kept.size();
+    kept.push_back(model.columns[column]);
+    if (kept.back()->factors.empty()) continue;
+    Variable product = *kept.back();
+    for (Factor& factor : product.factors) factor.column = new_number[factor.column];
+    kept.back() = std::make_shared<Variable>(std::move(product));
+  }
+  model.columns = std::move(kept);
+  visit_column_numbers(model, [&](std::size_t& column) { column = new_number[column]; });
+}
+
+}  // namespace assay

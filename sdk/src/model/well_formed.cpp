@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <assay/error.hpp>
+#include <assay/model.hpp>
+#include <cmath>
+#include <numeric>
+
+namespace assay {
+namespace {
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw Error(std::string("the model is malformed: ") + otherwise);
+}
+
+bool all_amounts(std::span<const double> numbers) {
+  return std::ranges::all_of(numbers, [](double number) { return number >= 0 && number < infinity; });
+}
+
+bool sums_to(std::span<const double> numbers, double total) {
+  return std::abs(std::accumulate(numbers.begin(), numbers.end(), 0.0) - total) <= 1e-6 * total;
+}
+
+class Checker {
+ public:
+  explicit Checker(const Model& model) : model_(model), classes_(model.target->levels.size()) {}
+
+  void check_frame() const {
+    require((model_.task() == Task::regression) == (classes_ == 0), "its target has no classes");
+    require(classes_ == 0 || model_.positive < classes_, "its positive class is out of range");
+    require(model_.costs.empty() || model_.costs.size() == classes_ * classes_, "its costs do not fit its classes");
+    check_supported(model_.outcome);
+    for (std::size_t column = 0; column < model_.columns.size(); ++column) {
+      for (const Factor& factor : model_.columns[column]->factors) {
+        require(factor.column < column && is_numeric(factor.column) && is_numeric(column),
+                "a product is not made of earlier numeric columns");
+        require(factor.power >= 1 && factor.power <= most_power, "a power is out of range");
+      }
+    }
+  }
+
+  void operator()(const Tree& tree) const {
+    require(!tree.nodes.empty(), "the tree has no root");
+    std::vector<bool> has_parent(tree.nodes.size());
+    for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
+      require(i == 0 || has_parent[i], "a node has no parent");
+      for (const std::size_t child : tree.nodes[i].children) {
+        require(child < tree.nodes.size(), "a child's index is out of range");
+        require(child > i && !has_parent[child], "the tree has a cycle, or a child before its parent");
+        has_parent[child] = true;
+        check(tree.nodes[child].test);
+        require(tree.nodes[child].test.column == tree.nodes[tree.nodes[i].children[0]].test.column,
+                "a node's branches test different columns");
+      }
+      check_answer(tree.nodes[i]);
+    }
+  }
+
+  void operator()(const SumOfTerms& sum) const {
+    require(classes_ > 0 ? !sum.outputs.empty() : sum.outputs.size() == 1, "a sum has the wrong number of outputs");
+    for (const Output& output : sum.outputs) {
+      require(!output.scores || *output.scores < classes_, "an output's class is out of range");
+    }
+    require(sum.intercept.when.empty(), "the intercept has a condition");
+    check(sum.intercept, sum.outputs.size());
+    for (const Effect& effect : sum.effects) {
+      require(!effect.times || is_numeric(*effect.times), "a coefficient multiplies no numeric column");
+      if (!effect.otherwise.empty()) check_coefficients(effect.otherwise, sum.outputs.size());
+      for (const Term& term : effect.terms) check(term, sum.outputs.size());
+    }
+  }
+
+ private:
+  bool is_numeric(std::size_t column) const {
+    return column < model_.columns.size() && model_.columns[column]->type == Type::numeric;
+  }
+
+  void check(const Condition& condition) const {
+    require(condition.column < model_.columns.size(), "a condition's column is out of range");
+    const Variable& variable = *model_.columns[condition.column];
+    if (condition.test == Condition::Test::interval) {
+      require(variable.type != Type::nominal || condition.takes_every_value(), "a nominal column is cut at a number");
+      require(condition.low < condition.high, "an interval is empty");
+    }
+    require(std::ranges::is_sorted(condition.levels), "a condition's categories are not in order");
+    require(condition.levels.empty() || condition.levels.back() < variable.levels.size(),
+            "a condition's category is out of range");
+  }
+
+  void check(const Outcome& outcome) const {
+    require(outcome.classes.size() == classes_, "some class weights do not fit the classes");
+    require(all_amounts(outcome.classes) && (classes_ == 0 || sums_to(outcome.classes, outcome.weight)),
+            "some class weights do not add up to their total");
+    require(std::isfinite(outcome.mean) && std::isfinite(outcome.weight), "a mean or a weight is not finite");
+  }
+
+  void check_supported(const Outcome& outcome) const {
+    require(outcome.weight > 0, "a node has no training rows");
+    check(outcome);
+  }
+
+  void check_answer(const Node& node) const {
+    check_supported(node.outcome);
+    if (node.formula) {
+      require(classes_ == 0 && node.formula->least <= node.formula->most, "a node's formula does not fit the target");
+      (*this)(node.formula->sum);
+    }
+    if (node.estimate.empty()) return;
+    require(classes_ == 0 ? node.estimate.size() == 1 && std::isfinite(node.estimate[0])
+                          : node.estimate.size() == classes_ && all_amounts(node.estimate) && sums_to(node.estimate, 1),
+            "an estimate is neither one number nor probabilities that sum to one");
+  }
+
+  void check_coefficients(std::span<const double> coefficients, std::size_t outputs) const {
+    require(coefficients.size() == outputs, "a term lacks a coefficient for each output");
+    // A score of minus infinity rules a class out.
+    const auto usable = [&](double number) { return std::isfinite(number) || (classes_ > 0 && number == -infinity); };
+    require(std::ranges::all_of(coefficients, usable), "a coefficient is not finite");
+  }
+
+  void check(const Term& term, std::size_t outputs) const {
+    for (const Condition& condition : term.when) check(condition);
+    check_coefficients(term.coefficients, outputs);
+    require(term.errors.empty() || term.errors.size() == outputs, "a term lacks a standard error for each output");
+    if (term.outcome.weight != 0) check(term.outcome);
+  }
+
+  const Model& model_;
+  std::size_t classes_;
+};
+
+}  // namespace
+
+void check_well_formed(const Model& model) {
+  require(model.target != nullptr, "it has no target");
+  const Checker checker(model);
+  checker.check_frame();
+  std::visit(checker, model.form);
+}
+
+}  // namespace assay

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <assay/error.hpp>
+#include <assay/predict.hpp>
+#include <assay/recipe.hpp>
+#include <unordered_map>
+
+namespace assay {
+namespace {
+
+Column with_levels_of(const Variable& trained, const Column& column) {
+  Variable variable = trained;
+  // An unknown value has no place in an order, so there it counts as missing.
+  const auto unknown = static_cast<Code>(trained.levels.size());
+  if (trained.type == Type::nominal) variable.levels.emplace_back();
+  std::unordered_map<std::string_view, Code> known;
+  for (Code code = 0; code < unknown; ++code) known.emplace(trained.levels[code], code);
+  std::vector<Code> new_codes;
+  for (const std::string& level : column.variable().levels) {
+    const auto found = known.find(level);
+    new_codes.push_back(found == known.end() ? unknown : found->second);
+  }
+  new_codes.push_back(static_cast<Code>(variable.levels.size()));
+  return column.recode(std::make_shared<Variable>(std::move(variable)), new_codes);
+}
+
+Column conformed(const Variable& trained, const Column& column) {
+  if (column.is_numeric() != (trained.type == Type::numeric)) {
+    throw Error(fmt::format("column \"{}\" must hold {}, as it did in training", trained.name,
+                            column.is_numeric() ? "categories" : "numbers"));
+  }
+  const bool same = &trained == &column.variable() || trained.levels == column.variable().levels;
+  return same ? column : with_levels_of(trained, column);
+}
+
+}  // namespace
+
+Table align(const Model& model, const Table& table) {
+  std::unordered_map<std::string_view, const Column*> by_name;
+  for (const Column& column : table.columns) by_name.emplace(column.name(), &column);
+  Table aligned{.rows = table.rows};
+  for (const auto& variable : model.columns) {
+    if (!variable->factors.empty()) {
+      aligned.columns.push_back(multiply(variable->factors, aligned));
+      continue;
+    }
+    const auto found = by_name.find(variable->name);
+    if (found == by_name.end()) {
+      throw Error(fmt::format("the model uses column \"{}\", which the table lacks", variable->name));
+    }
+    aligned.columns.push_back(conformed(*variable, *found->second));
+  }
+  return aligned;
+}
+
+}  // namespace assay

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <array>
+#include <assay/tree.hpp>
+#include <cmath>
+
+namespace assay {
+namespace {
+
+constexpr std::uint32_t leaf_mark = 1U << 31U;
+
+/// A node, laid out for routing. Its `next` entries are nodes, with `leaf_mark` set on leaves.
+struct Step {
+  enum class Way : std::uint8_t { cut, lookup, tests };
+  const void* cells = nullptr;
+  double cut = 0;
+  std::array<std::uint32_t, 3> next{};  ///< For a cut: low, high, missing. For a lookup: its offset.
+  Way way = Way::tests;
+};
+
+class Router {
+ public:
+  Router(const Tree& tree, const Table& table) : tree_(tree), table_(table), steps_(tree.nodes.size()) {
+    for (std::size_t node = 0; node < steps_.size(); ++node) {
+      if (!tree.nodes[node].is_leaf()) steps_[node] = step_for(node);
+    }
+  }
+
+  /// Moves a block's rows down one level at a time: their steps are independent, so the processor
+  /// overlaps them.
+  void route(std::size_t begin, std::size_t end, std::uint32_t* leaves) const {
+    std::array<Row, block> rows{};
+    std::array<std::uint32_t, block> nodes{};
+    std::size_t active = end - begin;
+    for (std::size_t i = 0; i < active; ++i) rows[i] = static_cast<Row>(begin + i);
+    while (active > 0) {
+      std::size_t still = 0;
+      for (std::size_t i = 0; i < active; ++i) {
+        const Row row = rows[i];
+        const std::uint32_t next = advance(nodes[i], row);
+        leaves[row] = next & ~leaf_mark;
+        rows[still] = row;
+        nodes[still] = next;
+        still += next < leaf_mark ? 1 : 0;
+      }
+      active = still;
+    }
+  }
+
+  static constexpr std::size_t block = 512;
+
+ private:
+  std::uint32_t advance(std::uint32_t node, Row row) const {
+    const Step& step = steps_[node];
+    if (step.way == Step::Way::cut) [[likely]] {
+      const double cell = static_cast<const double*>(step.cells)[row];
+      if (std::isnan(cell)) [[unlikely]] return step.next[2];
+      return step.next[static_cast<std::size_t>(cell > step.cut)];
+    }
+    if (step.way == Step::Way::lookup) return lookups_[step.next[0] + static_cast<const std::uint8_t*>(step.cells)[row]];
+    return next_for(node, column_of(node)[row]);
+  }
+
+  const Column& column_of(std::size_t node) const {
+    return table_[tree_.nodes[tree_.nodes[node].children[0]].test.column];
+  }
+
+  std::uint32_t next_for(std::size_t node, double cell) const {
+    const std::size_t child = child_for(tree_, node, cell);
+    return static_cast<std::uint32_t>(child) | (tree_.nodes[child].is_leaf() ? leaf_mark : 0);
+  }
+
+  bool is_one_cut(const Node& node) const {
+    if (node.children.size() != 2) return false;
+    const Condition& low = tree_.nodes[node.children[0]].test;
+    const Condition& high = tree_.nodes[node.children[1]].test;
+    return low.test == Condition::Test::interval && high.test == Condition::Test::interval &&
+           low.low == -infinity && low.high == high.low && high.high == infinity;
+  }
+
+  Step step_for(std::size_t node) {
+    const Column& column = column_of(node);
+    Step step{.cells = column.bytes().data()};
+    if (column.is_numeric() && is_one_cut(tree_.nodes[node])) {
+      step.way = Step::Way::cut;
+      step.cut = tree_.nodes[tree_.nodes[node].children[0]].test.high;
+      step.next = {next_for(node, step.cut), next_for(node, infinity), next_for(node, missing_number)};
+    } else if (!column.is_numeric() && column.level_count() <= most_narrow_levels &&
+               column.level_count() * tree_.nodes[0].outcome.weight < tree_.nodes[node].outcome.weight * table_.rows) {
+      // Worth it where more rows are expected than the lookup has entries.
+      step.way = Step::Way::lookup;
+      step.next[0] = static_cast<std::uint32_t>(lookups_.size());
+      for (Code code = 0; code < column.level_count(); ++code) lookups_.push_back(next_for(node, code));
+      lookups_.push_back(next_for(node, missing_number));
+    }
+    return step;
+  }
+
+  const Tree& tree_;
+  const Table& table_;
+  std::vector<Step> steps_;
+  std::vector<std::uint32_t> lookups_;
+};
+
+}  // namespace
+
+Buffer<std::uint32_t> leaves_of(const Tree& tree, const Table& table, const Context& context) {
+  Buffer<std::uint32_t> leaves(table.rows);
+  if (tree.nodes[0].is_leaf()) {
+    std::ranges::fill(leaves, 0);
+    return leaves;
+  }
+  const Router router(tree, table);
+  context.parallel_blocks(table.rows, 16 * Router::block, [&](std::size_t begin, std::size_t end) {
+    for (; begin < end; begin += Router::block) router.route(begin, std::min(end, begin + Router::block), leaves.data());
+  });
+  return leaves;
+}
+
+}  // namespace assay

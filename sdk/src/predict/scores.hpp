@@ -1,0 +1,32 @@
+#pragma once
+
+#include <assay/terms.hpp>
+
+namespace assay {
+
+/// Computes a sum of terms for many rows, an effect at a time. It gives what `add_effect` gives.
+class Scorer {
+ public:
+  Scorer(const SumOfTerms& sum, const Table& table);
+
+  /// Each output for the rows from `begin` to `end`, at `(row - begin) * outputs + output`.
+  std::vector<double> scores(std::size_t begin, std::size_t end) const;
+
+ private:
+  /// An effect on one column as a table: what each code adds, or each stretch between `bounds`.
+  /// The last entry is for a missing cell.
+  struct Lookup {
+    const Column* column = nullptr;
+    std::vector<double> bounds;
+    std::vector<double> added;
+  };
+
+  Lookup lookup_for(const Effect& effect) const;
+  void add(const Lookup& lookup, std::size_t begin, std::size_t end, double* sums) const;
+
+  const SumOfTerms& sum_;
+  const Table& table_;
+  std::vector<Lookup> lookups_;
+};
+
+}  // namespace assay

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <assay/print.hpp>
+
+namespace assay {
+
+std::string form_text(const Tree& tree, const Model& model);
+std::string form_text(const SumOfTerms& sum, const Model& model);
+
+}  // namespace assay

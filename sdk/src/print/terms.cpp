@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <assay/statistics.hpp>
+#include <assay/text.hpp>
+#include <cmath>
+
+#include "forms.hpp"
+
+namespace assay {
+namespace {
+
+using Meaning = SumOfTerms::Meaning;
+
+/// A row for each term with its standard error, test and interval.
+Summary inference_table(const SumOfTerms& sum, std::size_t output, const Variables& columns) {
+  const bool odds = sum.meaning == Meaning::log_odds;
+  Summary table{sum.outputs[output].name, {"term", "coefficient", "std error", std::isinf(sum.freedom) ? "z" : "t", "p"}};
+  if (odds) table.header.emplace_back("odds ratio");
+  table.header.insert(table.header.end(), {"95% low", "95% high"});
+  for (const auto& [name, term] : named_terms(sum, columns)) {
+    if (term->is_baseline) {
+      table.rows.push_back({name + " (baseline)"});
+      continue;
+    }
+    const Inference found = infer(sum, *term, output);
+    Value::List row{name, found.coefficient, found.error, found.t, found.p};
+    if (odds) row.emplace_back(std::exp(found.coefficient));
+    for (const double bound : {found.low, found.high}) row.emplace_back(odds ? std::exp(bound) : bound);
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+/// A row for each term and a column for each of the outputs that do, or do not, score a class.
+Summary coefficient_table(const SumOfTerms& sum, bool scoring, const Variables& columns) {
+  const bool shares = sum.meaning == Meaning::log_likelihood;
+  const char* title = scoring ? "Class scores (the highest is the most probable)" : "Coefficients";
+  Summary table{shares ? "Probability of each class, and of each value within it" : title, {"term"}};
+  std::vector<std::size_t> shown;
+  for (std::size_t output = 0; output < sum.outputs.size(); ++output) {
+    if (sum.outputs[output].scores.has_value() != scoring) continue;
+    shown.push_back(output);
+    table.header.push_back(sum.outputs[output].name);
+  }
+  if (shown.empty()) return {};
+  for (const auto& [name, term] : named_terms(sum, columns)) {
+    Value::List row{shares && term == &sum.intercept ? "(all rows)" : name + (term->is_baseline ? " (baseline)" : "")};
+    for (const std::size_t output : shown) {
+      if (!term->is_baseline) row.emplace_back(shares ? std::exp(term->coefficients[output]) : term->coefficients[output]);
+    }
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string term_name(const Effect& effect, const Term& term, const Variables& columns) {
+  if (!effect.times) return to_text(term.when, columns);
+  const std::string& name = columns[*effect.times]->name;
+  return term.when.empty() ? name : fmt::format("{} * [{}]", name, to_text(term.when, columns));
+}
+
+std::vector<std::pair<std::string, const Term*>> named_terms(const SumOfTerms& sum, const Variables& columns) {
+  std::vector<std::pair<std::string, const Term*>> named;
+  if (!sum.intercept.is_baseline) named.emplace_back("(intercept)", &sum.intercept);
+  for (const Effect& effect : sum.effects) {
+    for (const Term& term : effect.terms) named.emplace_back(term_name(effect, term, columns), &term);
+  }
+  return named;
+}
+
+std::string formula_text(const SumOfTerms& formula, const Variables& columns) {
+  constexpr int digits = 6;
+  std::string text = rounded_text(formula.intercept.coefficients[0], digits);
+  for (const Effect& effect : formula.effects) {
+    for (const Term& term : effect.terms) {
+      if (term.is_baseline) continue;
+      const std::string name = term_name(effect, term, columns);
+      text += fmt::format(" {} {} * {}", term.coefficients[0] < 0 ? '-' : '+',
+                          rounded_text(std::abs(term.coefficients[0]), digits), effect.times ? name : "[" + name + "]");
+    }
+  }
+  return text;
+}
+
+std::string form_text(const SumOfTerms& sum, const Model& model) {
+  std::vector<std::string> parts;
+  if (model.task() == Task::regression && count_terms(sum) <= 12) {
+    parts.push_back(printable(model.target->name + " = " + formula_text(sum, model.columns)) + "\n");
+  }
+  const auto has_errors = [](const Effect& effect) {
+    return std::ranges::any_of(effect.terms, [](const Term& term) { return !term.errors.empty(); });
+  };
+  if (!sum.intercept.errors.empty() || std::ranges::any_of(sum.effects, has_errors)) {
+    for (std::size_t output = 0; output < sum.outputs.size(); ++output) {
+      parts.push_back(to_text(inference_table(sum, output, model.columns)));
+    }
+    return join(parts, "\n");
+  }
+  for (const bool scoring : {false, true}) {
+    const Summary table = coefficient_table(sum, scoring, model.columns);
+    if (!table.rows.empty()) parts.push_back(to_text(table));
+  }
+  return join(parts, "\n");
+}
+
+}  // namespace assay

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <assay/text.hpp>
+#include <cmath>
+
+#include "forms.hpp"
+
+namespace assay {
+namespace {
+
+std::string support_text(const Node& node, const Model& model) {
+  const Outcome& outcome = node.outcome;
+  const std::string rows = rounded_text(outcome.weight) + (outcome.weight == 1 ? " row" : " rows");
+  if (node.formula) return rows;
+  if (outcome.classes.empty()) return rows + ", sd " + rounded_text(std::sqrt(outcome.squares / outcome.weight));
+  const double right = outcome.classes[cheapest_class(estimate_of(node), model.costs)];
+  return fmt::format("{}, {}% right", rows, rounded_text(100 * right / outcome.weight, 3));
+}
+
+/// Where a negative test leaves just one known category, names it.
+std::string remaining_category(const Tree& tree, const std::vector<std::size_t>& parents, std::size_t node,
+                               const Model& model) {
+  const Condition& test = tree.nodes[node].test;
+  if (test.test != Condition::Test::except || test.levels.empty()) return "";
+  const Conjunction path = path_to(tree, parents, node);
+  const Condition& merged = *std::ranges::find(path, test.column, &Condition::column);
+  const auto& levels = model.columns[test.column]->levels;
+  const bool among = merged.test == Condition::Test::among;
+  if ((among ? merged.levels.size() : levels.size() - merged.levels.size()) != 1) return "";
+  Code level = 0;
+  while (!merged.holds(level)) ++level;
+  return " [" + levels[level] + "]";
+}
+
+}  // namespace
+
+std::string answer_text(const Node& node, const Model& model) {
+  if (node.formula) return formula_text(node.formula->sum, model.columns);
+  const std::vector<double> estimate = estimate_of(node);
+  if (model.task() == Task::regression) return rounded_text(estimate[0], 6);
+  return model.target->levels[cheapest_class(estimate, model.costs)];
+}
+
+std::string form_text(const Tree& tree, const Model& model) {
+  const std::vector<std::size_t> parents = parents_of(tree);
+  std::vector<std::size_t> depths(tree.nodes.size());
+  std::string text;
+  for (const std::size_t index : preorder(tree)) {
+    const Node& node = tree.nodes[index];
+    for (const std::size_t child : node.children) depths[child] = depths[index] + 1;
+    if (index == 0 && !node.is_leaf()) continue;
+    std::string line;
+    for (std::size_t level = 1; level < depths[index]; ++level) line += "|   ";
+    line += index == 0 ? "always"
+                       : to_text(node.test, *model.columns[node.test.column]) + remaining_category(tree, parents, index, model);
+    if (node.is_leaf()) line += fmt::format(": {} ({})", answer_text(node, model), support_text(node, model));
+    if (node.is_leaf() && node.formula && std::isfinite(node.formula->least)) {
+      line += fmt::format(", kept from {} to {}", rounded_text(node.formula->least), rounded_text(node.formula->most));
+    }
+    text += printable(line) + "\n";
+  }
+  if (tree.nodes.size() > 1) {
+    text += "\nA cell that passes no test, such as a missing one, takes the branch with the most training rows.\n";
+  }
+  return text;
+}
+
+}  // namespace assay

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <assay/cells.hpp>
+#include <assay/error.hpp>
+#include <assay/text.hpp>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "interpret.hpp"
+
+namespace assay {
+namespace {
+
+bool is_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
+bool is_lower(char byte) { return byte >= 'a' && byte <= 'z'; }
+
+/// `yes`, `Yes` and `YES` are one word. `Aa` and `AaBb` are no words: their case is their meaning.
+bool is_word(std::string_view text) {
+  std::size_t letters = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool starts_wide_character = static_cast<unsigned char>(text[i]) >= 0xC0;
+    letters += is_upper(text[i]) || is_lower(text[i]) || starts_wide_character ? 1 : 0;
+    if (i > 0 && is_upper(text[i]) && is_lower(text[i - 1])) return false;
+    if (i > 1 && is_lower(text[i]) && is_upper(text[i - 1]) && is_upper(text[i - 2])) return false;
+  }
+  return letters >= 3 || normalized(text, true) == "no";
+}
+
+/// Among two-letter codes, NA is Namibia or North America. Among genotypes it is a missing one.
+bool na_is_a_category(const std::vector<Spelling>& spellings) {
+  std::string letters;
+  for (const Spelling& spelling : spellings) {
+    const std::string_view text = trimmed(spelling.text);
+    if (spells_missing(text)) continue;
+    if (text.size() != 2 || !is_upper(text[0]) || !is_upper(text[1])) return false;
+    letters += text;
+  }
+  const auto made_of = [&](const char* alleles) { return letters.find_first_not_of(alleles) == std::string::npos; };
+  return !made_of("ACGT") && !made_of("AB") && !made_of("DI");
+}
+
+/// For each text, a key that is the same for all spellings of one category.
+std::vector<std::string> category_keys(const std::vector<std::string>& texts) {
+  std::vector<std::string> keys;
+  std::unordered_set<std::string> case_matters;
+  for (const std::string& text : texts) {
+    keys.push_back(normalized(text, true));
+    if (keys.back() != text && !is_word(text)) case_matters.insert(keys.back());
+  }
+  const bool all_one = std::ranges::adjacent_find(keys, std::not_equal_to()) == keys.end();
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    if (all_one || case_matters.contains(keys[i])) keys[i] = normalized(texts[i], false);
+  }
+  return keys;
+}
+
+class CategoryReader {
+ public:
+  explicit CategoryReader(const TextColumn& column) : column_(column), request_(column.request) {
+    reading_.variable = {.name = column.name, .type = request_.type.value_or(Type::nominal), .levels = request_.levels};
+    for (Code code = 0; code < request_.levels.size(); ++code) listed_.emplace(request_.levels[code], code);
+    keeps_na_ = request_.levels.empty() && na_is_a_category(column.spellings);
+  }
+
+  Reading read() && {
+    std::vector<std::string> texts = request_.levels;
+    for (const Spelling& spelling : column_.spellings) {
+      if (!is_missing(trimmed(spelling.text))) texts.emplace_back(trimmed(spelling.text));
+    }
+    std::vector<std::string> keys = category_keys(texts);
+    auto key = keys.begin();
+    for (Code code = 0; code < request_.levels.size(); ++code) by_key_.emplace(std::move(*key++), code);
+    for (const Spelling& spelling : column_.spellings) {
+      reading_.cells.push_back(is_missing(trimmed(spelling.text)) ? missing_number : code_for(spelling, std::move(*key++)));
+    }
+    if (!merged_.empty()) say("read " + short_list(merged_, 4));
+    return std::move(reading_);
+  }
+
+ private:
+  bool is_missing(std::string_view text) const {
+    if (std::ranges::count(request_.notation.missing, text) > 0) return true;
+    return !listed_.contains(text) && !(keeps_na_ && text == "NA") && spells_missing(text);
+  }
+
+  Code code_for(const Spelling& spelling, std::string key) {
+    const std::string_view text = trimmed(spelling.text);
+    if (const auto found = listed_.find(text); found != listed_.end()) return found->second;
+    std::vector<std::string>& levels = reading_.variable.levels;
+    const auto [entry, is_new] = by_key_.emplace(std::move(key), static_cast<Code>(levels.size()));
+    if (!is_new) {
+      merged_.push_back(fmt::format("\"{}\" as \"{}\"", spelling.text, levels[entry->second]));
+      return entry->second;
+    }
+    if (!request_.levels.empty() && !request_.open_levels) {
+      throw Error(fmt::format("{}:{}: \"{}\" is not among the values that `types` lists for column \"{}\"",
+                              column_.file, spelling.line, text, column_.name));
+    }
+    if (text == "NA" || text == "None") {
+      say(fmt::format("\"{}\" is read as a category; list it under `missing` if it is none", text));
+    }
+    levels.push_back(normalized(text, false));
+    return entry->second;
+  }
+
+  void say(const std::string& what) { reading_.notices.push_back(fmt::format("column \"{}\": {}", column_.name, what)); }
+
+  const TextColumn& column_;
+  const ColumnRequest& request_;
+  std::unordered_map<std::string_view, Code> listed_;
+  std::unordered_map<std::string, Code> by_key_;
+  std::vector<std::string> merged_;
+  bool keeps_na_ = false;
+  Reading reading_;
+};
+
+}  // namespace
+
+Reading read_as_categories(const TextColumn& column) { return CategoryReader(column).read(); }
+
+}  // namespace assay

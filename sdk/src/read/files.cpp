@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <assay/error.hpp>
+#include <assay/files.hpp>
+#include <assay/text.hpp>
+#include <cstdio>
+#include <cstring>
+
+namespace assay {
+namespace {
+
+[[noreturn]] void fail(const std::string& path) {
+  throw Error(fmt::format("{}: cannot be read: {}", path, std::strerror(errno)));
+}
+
+FileBytes read_stream(std::FILE* stream, const std::string& path) {
+  std::string content;
+  std::array<char, 1U << 16U> chunk{};
+  while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), stream)) content.append(chunk.data(), size);
+  if (std::ferror(stream) != 0) fail(path);
+  return FileBytes::holding(std::move(content));
+}
+
+FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std::string& path) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw Error(fmt::format("{}: the encoding \"{}\" is not known; `iconv --list` shows those that are", path, encoding));
+  }
+  const std::shared_ptr<void> closer(converter, iconv_close);
+  std::string text;
+  char* in = const_cast<char*>(bytes.data());
+  for (std::size_t in_left = bytes.size(); in_left > 0;) {
+    std::array<char, 1U << 16U> chunk{};
+    char* out = chunk.data();
+    std::size_t out_left = chunk.size();
+    const bool failed = iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != E2BIG;
+    text.append(chunk.data(), out);
+    if (failed) throw Error(fmt::format("{}:{}: not {} text; check the encoding", path, line_at(text, text.size()), encoding));
+  }
+  return FileBytes::holding(std::move(text));
+}
+
+/// Checks a piece at a time, so that a large file is never all in memory.
+void check_utf8(const FileBytes& file, const std::string& path) {
+  constexpr std::size_t piece_size = std::size_t{4} << 20U;
+  constexpr std::size_t longest_character = 4;
+  for (std::size_t at = 0; at < file.bytes.size();) {
+    const std::string_view piece = file.bytes.substr(at, piece_size);
+    const std::size_t valid = std::min(valid_utf8_length(piece), piece.find('\0'));
+    const bool cut_by_piece = piece.size() == piece_size && valid + longest_character > piece_size;
+    if (valid < piece.size() && !cut_by_piece) {
+      throw Error(fmt::format("{}:{}: not UTF-8 text. Save it as UTF-8 or, for a table, name its encoding, as in "
+                              "`encoding: windows-1252` or `encoding: utf-16`", path, line_at(file.bytes, at + valid)));
+    }
+    file.release(piece);
+    at += valid;
+  }
+}
+
+}  // namespace
+
+FileBytes FileBytes::holding(std::string content) {
+  const auto owner = std::make_shared<const std::string>(std::move(content));
+  return {*owner, owner};
+}
+
+void FileBytes::release(std::string_view part) const {
+  if (!is_mapped || part.size() < (1U << 16U)) return;
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(part.data()) % static_cast<std::size_t>(getpagesize());
+  madvise(const_cast<char*>(part.data()) - into_page, part.size() + into_page, MADV_DONTNEED);
+}
+
+FileBytes read_file(const std::string& path) {
+  if (path == "-") return read_stream(stdin, path);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  struct stat status{};
+  if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
+  if (!S_ISREG(status.st_mode) || status.st_size == 0) return read_stream(file.get(), path);
+  const auto size = static_cast<std::size_t>(status.st_size);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+  if (start == MAP_FAILED) fail(path);
+  return {{static_cast<const char*>(start), size}, std::shared_ptr<void>(start, [size](void* at) { munmap(at, size); }), true};
+}
+
+FileBytes read_text_file(const std::string& path, const std::string& encoding) {
+  FileBytes file = read_file(path);
+  if (normalized(encoding, true) != "utf-8") file = to_utf8(file.bytes, encoding, path);
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (file.bytes.starts_with(byte_order_mark)) file.bytes.remove_prefix(byte_order_mark.size());
+  check_utf8(file, path);
+  return file;
+}
+
+std::size_t line_at(std::string_view text, std::size_t position) {
+  const std::string_view before = text.substr(0, position);
+  return 1 + static_cast<std::size_t>(std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r')));
+}
+
+}  // namespace assay

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <array>
+#include <assay/cells.hpp>
+#include <assay/text.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "plain_number.hpp"
+
+namespace assay {
+namespace {
+
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text = trimmed(text.substr(prefix.size()));
+  return true;
+}
+
+bool take_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text = trimmed(text.substr(0, text.size() - suffix.size()));
+  return true;
+}
+
+bool take_minus(std::string_view& text) { return take_prefix(text, "-") || take_prefix(text, "−"); }
+
+/// Strips a sign, brackets, and a currency or percent sign. Returns whether the number is negative.
+bool strip_decoration(std::string_view& text) {
+  bool negative = text.ends_with(')') && take_prefix(text, "(") && take_suffix(text, ")");
+  negative = negative || take_minus(text);
+  if (!negative) take_prefix(text, "+");
+  for (const std::string_view unit : {"$", "€", "£", "¥", "₽", "₹"}) {
+    if (take_prefix(text, unit)) return negative || take_minus(text);
+    if (take_suffix(text, unit)) return negative;
+  }
+  take_suffix(text, "%");
+  return negative;
+}
+
+/// The length of the thousands separator that starts the text, or 0.
+std::size_t separator_size(std::string_view text, char decimal) {
+  for (const std::string_view separator : {decimal == '.' ? "," : ".", " ", "'", "’", "\u00A0", "\u202F"}) {
+    if (text.starts_with(separator)) return separator.size();
+  }
+  return 0;
+}
+
+/// The digits without thousands separators and with a decimal point; empty when they are grouped wrongly.
+std::string ungrouped(std::string_view text, char decimal) {
+  std::string plain;
+  const auto take_digits = [&] {
+    const auto count = static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+    plain += text.substr(0, count);
+    text.remove_prefix(count);
+    return count;
+  };
+  const std::size_t leading = take_digits();
+  while (const std::size_t size = separator_size(text, decimal)) {
+    text.remove_prefix(size);
+    if (leading == 0 || leading > 3 || plain.front() == '0' || take_digits() != 3) return "";
+  }
+  if (text.starts_with(decimal)) {
+    plain += '.';
+    text.remove_prefix(1);
+    take_digits();
+  }
+  return text.empty() || text.front() == 'e' || text.front() == 'E' ? plain.append(text) : "";
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
+  if (mark == DecimalMark::unknown) {
+    const auto number = parse_number(cell, DecimalMark::point);
+    return number == parse_number(cell, DecimalMark::comma) ? number : std::nullopt;
+  }
+  double number = 0;
+  if (mark == DecimalMark::point && parse_plain_number(cell, number)) return number;
+  cell = trimmed(cell);
+  const bool negative = strip_decoration(cell);
+  if (!parse_plain_number(ungrouped(cell, mark == DecimalMark::point ? '.' : ','), number)) return std::nullopt;
+  return negative ? -number : number;
+}
+
+bool is_code(std::string_view cell) {
+  cell = trimmed(cell);
+  if (cell.size() < 2 || !std::ranges::all_of(cell, is_digit)) return false;
+  std::uint64_t whole = 0;
+  const bool fits = std::from_chars(cell.begin(), cell.end(), whole).ec == std::errc() && whole <= (1ULL << 53U);
+  return cell.front() == '0' || !fits;
+}
+
+bool spells_missing(std::string_view cell) {
+  cell = trimmed(cell);
+  if (cell.empty() || cell == "NA" || cell == "?") return true;
+  constexpr std::array<std::string_view, 12> spellings{"n/a", "null", "nan", "<na>", "\\n", "#n/a", "#div/0!",
+                                                       "#value!", "#num!", "#ref!", "#name?", "#null!"};
+  // "Nan" is a name and a bread.
+  return cell.size() <= 7 && cell != "Nan" && std::ranges::count(spellings, normalized(cell, true)) > 0;
+}
+
+}  // namespace assay

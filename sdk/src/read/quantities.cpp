@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <assay/cells.hpp>
+#include <assay/error.hpp>
+#include <assay/text.hpp>
+#include <cmath>
+
+#include "interpret.hpp"
+
+namespace assay {
+namespace {
+
+/// The column's texts read in one notation.
+struct Attempt {
+  std::vector<double> cells;
+  std::size_t good_cells = 0;
+  std::size_t good_texts = 0;
+  std::size_t bad_cells = 0;
+  std::size_t bad_texts = 0;
+  const Spelling* first_bad = nullptr;
+};
+
+template <class Parse>
+Attempt attempt(const std::vector<Spelling>& spellings, const Notation& notation, const Parse& parse) {
+  Attempt result;
+  for (const Spelling& spelling : spellings) {
+    const bool missing = is_missing_number(spelling.text, notation);
+    const std::optional<double> cell = missing ? std::nullopt : parse(spelling.text);
+    result.cells.push_back(cell.value_or(missing_number));
+    if (missing) continue;
+    (cell ? result.good_cells : result.bad_cells) += spelling.count;
+    ++(cell ? result.good_texts : result.bad_texts);
+    if (!cell && result.first_bad == nullptr) result.first_bad = &spelling;
+  }
+  return result;
+}
+
+/// Decimal marks and date orders both come as an unknown one and two rivals.
+template <class Style>
+struct Rivals {
+  static constexpr Style first{1};
+  static constexpr Style second{2};
+  Attempt as_first;
+  Attempt as_second;
+
+  template <class Parse>
+  Rivals(const std::vector<Spelling>& spellings, const Notation& notation, const Parse& parse)
+      : as_first(attempt(spellings, notation, [&](std::string_view text) { return parse(text, first); })),
+        as_second(attempt(spellings, notation, [&](std::string_view text) { return parse(text, second); })) {}
+
+  Style better() const {
+    if (as_first.bad_cells == as_second.bad_cells) return Style::unknown;
+    return as_first.bad_cells < as_second.bad_cells ? first : second;
+  }
+  Attempt& in(Style style) { return style == second ? as_second : as_first; }
+  Style proved() { return in(better()).bad_cells == 0 ? better() : Style::unknown; }
+
+  /// The position of the first text that the two read differently.
+  std::optional<std::size_t> disagreement() const {
+    for (std::size_t i = 0; i < as_first.cells.size(); ++i) {
+      if (as_first.cells[i] < as_second.cells[i] || as_first.cells[i] > as_second.cells[i]) return i;
+    }
+    return std::nullopt;
+  }
+};
+
+template <class Style>
+Style first_known(std::initializer_list<Style> styles) {
+  const auto* found = std::ranges::find_if(styles, [](Style style) { return style != Style::unknown; });
+  return found == styles.end() ? Style::unknown : *found;
+}
+
+std::string place(const TextColumn& column, const Spelling& spelling) {
+  return fmt::format("{}:{}: \"{}\" in column \"{}\"", column.file, spelling.line, trimmed(spelling.text), column.name);
+}
+
+/// Whether the column is of this kind. One that nearly is holds a slip, and must not become categories.
+bool is_of_kind(const TextColumn& column, const Attempt& found, bool demanded, const char* kind) {
+  if (found.first_bad == nullptr) return true;
+  const bool nearly = found.good_cells > 19 * found.bad_cells || (found.good_texts > 20 && found.bad_texts <= 3);
+  if (!demanded && !nearly) return false;
+  throw Error(fmt::format("{} is not a {}. Correct it, list it under `missing`{}", place(column, *found.first_bad), kind,
+                          demanded ? "" : ", or make the column nominal under `types`"));
+}
+
+std::optional<Reading> read_as_numbers(const TextColumn& column, const FileHabits& habits) {
+  const ColumnRequest& request = column.request;
+  const bool demanded = request.type.has_value();
+  if (!demanded && std::ranges::any_of(column.spellings, [&](const Spelling& spelling) {
+        return is_code(spelling.text) && !is_missing_number(spelling.text, request.notation);
+      })) {
+    return std::nullopt;
+  }
+  Rivals<DecimalMark> rivals(column.spellings, request.notation, parse_number);
+  DecimalMark mark = first_known({request.notation.decimal, rivals.better()});
+  if (!is_of_kind(column, rivals.in(mark), demanded, "number")) return std::nullopt;
+  if (const auto doubtful = rivals.disagreement(); doubtful && mark == DecimalMark::unknown) {
+    const Spelling& spelling = column.spellings[*doubtful];
+    const bool has_comma = spelling.text.find(',') != std::string::npos;
+    mark = first_known({request.habit.decimal, habits.decimal, has_comma ? DecimalMark::unknown : habits.format_decimal});
+    if (mark == DecimalMark::unknown) {
+      throw Error(fmt::format("{} could be {} or {}. Name the decimal mark: `decimal: point` or `decimal: comma`",
+                              place(column, spelling), exact_text(rivals.as_first.cells[*doubtful]),
+                              exact_text(rivals.as_second.cells[*doubtful])));
+    }
+  }
+  return Reading{{.name = column.name, .notation = {.decimal = mark}}, std::move(rivals.in(mark).cells)};
+}
+
+std::optional<Reading> read_as_dates(const TextColumn& column, const FileHabits& habits) {
+  const ColumnRequest& request = column.request;
+  Rivals<DateOrder> rivals(column.spellings, request.notation, parse_date);
+  DateOrder order = first_known({request.notation.dates, rivals.better()});
+  if (!is_of_kind(column, rivals.in(order), request.is_date, "date")) return std::nullopt;
+  if (const auto doubtful = rivals.disagreement(); doubtful && order == DateOrder::unknown) {
+    order = first_known({request.habit.dates, habits.dates});
+    if (order == DateOrder::unknown) {
+      throw Error(fmt::format("{} could be {} or {}. Name the order: `dates: day-first` or `dates: month-first`",
+                              place(column, column.spellings[*doubtful]), date_text(rivals.as_first.cells[*doubtful]),
+                              date_text(rivals.as_second.cells[*doubtful])));
+    }
+  }
+  return Reading{{.name = column.name, .is_date = true, .notation = {.dates = order}}, std::move(rivals.in(order).cells)};
+}
+
+}  // namespace
+
+Notation evident_notation(const std::vector<Spelling>& spellings, const Notation& given) {
+  return {Rivals<DecimalMark>(spellings, given, parse_number).proved(), Rivals<DateOrder>(spellings, given, parse_date).proved()};
+}
+
+std::optional<Reading> read_as_quantities(const TextColumn& column, const FileHabits& habits) {
+  if (column.request.type.value_or(Type::numeric) != Type::numeric) return std::nullopt;
+  if (!column.request.is_date) {
+    if (auto numbers = read_as_numbers(column, habits)) return numbers;
+  }
+  return read_as_dates(column, habits);
+}
+
+}  // namespace assay

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <assay/column.hpp>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+#include <mutex>
+#include <optional>
+#include <array>
+#include <bit>
+
+#include "sort.hpp"
+
+namespace assay {
+
+RowSet::RowSet(std::vector<Row> rows) : rows_(std::make_shared<const std::vector<Row>>(std::move(rows))) {}
+
+RowSet RowSet::all_but(std::span<const Row> rows, std::size_t count) {
+  std::vector<Row> rest(count - rows.size());
+  auto next = rest.begin();
+  Row row = 0;
+  for (const Row left_out : rows) {
+    while (row < left_out) *next++ = row++;
+    ++row;
+  }
+  while (row < count) *next++ = row++;
+  return RowSet(std::move(rest));
+}
+
+struct Column::Ordering {
+  std::once_flag once;
+  Buffer<Row> order;
+  std::atomic<int> demands = 0;  ///< From this column and from those taken from it.
+  std::optional<std::pair<Column, RowSet>> taken_from;
+};
+
+namespace {
+
+/// The order of some of a column's rows, from the order of all `size` of them.
+Buffer<Row> filter_order(std::span<const Row> order, std::size_t size, std::span<const Row> rows) {
+  constexpr Row absent = ~Row{0};
+  const Buffer<Row> position(size);
+  std::ranges::fill(position, absent);
+  for (std::size_t i = 0; i < rows.size(); ++i) position[rows[i]] = static_cast<Row>(i);
+  const Buffer<Row> kept(rows.size() + 1);
+  std::size_t count = 0;
+  for (const Row row : order) {
+    kept[count] = position[row];
+    count += position[row] == absent ? 0 : 1;
+  }
+  return kept.first(count);
+}
+
+template <class T>
+std::shared_ptr<const void> gather(std::span<const T> cells, std::span<const Row> rows) {
+  const Buffer<T> taken(rows.size());
+  std::ranges::transform(rows, taken.begin(), [cells](Row row) { return cells[row]; });
+  return taken.memory();
+}
+
+}  // namespace
+
+Column::Column(std::shared_ptr<const Variable> variable, std::size_t size, std::shared_ptr<const void> cells,
+               bool may_miss)
+    : variable_(std::move(variable)),
+      cells_(std::move(cells)),
+      ordering_(is_numeric() ? std::make_shared<Ordering>() : nullptr),
+      size_(size),
+      level_count_(static_cast<Code>(variable_->levels.size())),
+      may_miss_(may_miss) {}
+
+Column Column::of_numbers(std::string name, std::span<const double> numbers) {
+  const Buffer<double> cells(numbers.size());
+  std::ranges::copy(numbers, cells.begin());
+  return {std::make_shared<Variable>(Variable{.name = std::move(name)}), cells.size(), cells.memory()};
+}
+
+Column Column::of_codes(Variable variable, std::span<const Code> codes) {
+  return coded(std::make_shared<Variable>(std::move(variable)), codes.size(), true,
+               [codes](auto cells) { std::copy(codes.begin(), codes.end(), cells.begin()); });
+}
+
+std::span<const std::byte> Column::bytes() const {
+  if (is_numeric()) return std::as_bytes(numbers());
+  return codes().visit([](auto cells) { return std::as_bytes(cells); });
+}
+
+bool Column::has_missing() const {
+  if (!may_miss_) return false;
+  if (is_numeric()) return std::ranges::any_of(numbers(), [](double cell) { return std::isnan(cell); });
+  return codes().visit([&](auto cells) { return std::ranges::find(cells, missing_code()) != cells.end(); });
+}
+
+bool Column::is_constant() const {
+  const auto differ = [](auto a, auto b) { return a != b && !(std::isnan(a) && std::isnan(b)); };
+  const auto all_alike = [&](auto cells) { return std::ranges::adjacent_find(cells, differ) == cells.end(); };
+  return is_numeric() ? all_alike(numbers()) : codes().visit(all_alike);
+}
+
+std::vector<double> Column::few_values(std::size_t limit) const {
+  std::vector<double> values;
+  // Most cells repeat a recent one; this spares them the search.
+  std::array<double, 64> recent{};
+  recent.fill(missing_number);
+  for (const double cell : numbers()) {
+    double& slot = recent[(std::bit_cast<std::uint64_t>(cell) * 0x9E3779B97F4A7C15ULL) >> 58U];
+    if (slot == cell || std::isnan(cell)) continue;
+    slot = cell;
+    const auto place = std::ranges::lower_bound(values, cell);
+    if (place != values.end() && *place == cell) continue;
+    if (values.size() == limit) return {};
+    values.insert(place, cell);
+  }
+  return values;
+}
+
+std::span<const Row> Column::order() const {
+  std::call_once(ordering_->once, [this] {
+    ++ordering_->demands;
+    const auto& from = ordering_->taken_from;
+    // Sorting the larger column pays from its second use on. Either way the order is the same.
+    if (from && size_ * 4 >= from->first.size() && from->first.ordering_->demands++ > 0) {
+      ordering_->order = filter_order(from->first.order(), from->first.size(), from->second.rows());
+    } else {
+      ordering_->order = sort_rows(numbers());
+    }
+  });
+  return ordering_->order.span();
+}
+
+Column Column::take(const RowSet& rows) const {
+  if (rows.size() == size_) return *this;
+  std::shared_ptr<const void> cells;
+  if (rows.is_range()) {
+    cells = {cells_, bytes().data() + bytes().size() / size_ * rows.rows().front()};
+  } else if (is_numeric()) {
+    cells = gather(numbers(), rows.rows());
+  } else {
+    cells = codes().visit([&](auto all) { return gather(all, rows.rows()); });
+  }
+  Column taken(variable_, rows.size(), std::move(cells), may_miss_);
+  if (is_numeric()) taken.ordering_->taken_from.emplace(*this, rows);
+  return taken;
+}
+
+Column Column::recode(std::shared_ptr<const Variable> variable, std::span<const Code> new_codes) const {
+  return coded(std::move(variable), size_, true, [&](auto cells) {
+    codes().visit([&](auto old) { std::ranges::transform(old, cells.begin(), [&](Code code) { return new_codes[code]; }); });
+  });
+}
+
+}  // namespace assay

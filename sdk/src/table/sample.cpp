@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <assay/sample.hpp>
+#include <assay/text.hpp>
+#include <numeric>
+#include <ranges>
+
+namespace assay {
+namespace {
+
+template <class Rows>
+void count_classes(const Sample& sample, const Rows& rows, Outcome& outcome) {
+  outcome.classes.resize(sample.class_count());
+  sample.target.codes().visit([&](auto classes) {
+    if (sample.weights) {
+      for (const auto row : rows) outcome.classes[classes[row]] += sample.weight(row);
+    } else if (sample.class_count() == 2) {
+      std::size_t second = 0;
+      for (const auto row : rows) second += classes[row];
+      outcome.classes = {static_cast<double>(rows.size() - second), static_cast<double>(second)};
+    } else {
+      std::vector<Row> counts(sample.class_count());
+      for (const auto row : rows) ++counts[classes[row]];
+      std::ranges::copy(counts, outcome.classes.begin());
+    }
+  });
+  outcome.weight = std::accumulate(outcome.classes.begin(), outcome.classes.end(), 0.0);
+}
+
+template <class Rows>
+void measure_numbers(const Sample& sample, const Rows& rows, Outcome& outcome) {
+  if (rows.empty()) return;
+  const std::span<const double> numbers = sample.target.numbers();
+  // Summing about one of the values makes the mean of equal values exact.
+  const double origin = numbers[rows.front()];
+  double sum = 0;
+  double weight = 0;
+  for (const auto row : rows) {
+    weight += sample.weight(row);
+    sum += sample.weight(row) * (numbers[row] - origin);
+  }
+  const double mean = origin + sum / weight;
+  double squares = 0;
+  for (const auto row : rows) squares += sample.weight(row) * (numbers[row] - mean) * (numbers[row] - mean);
+  outcome = {.rows = rows.size(), .weight = weight, .mean = mean, .squares = squares};
+}
+
+template <class Rows>
+Outcome summarize(const Sample& sample, const Rows& rows) {
+  Outcome outcome{.rows = rows.size()};
+  if (sample.task() == Task::classification) count_classes(sample, rows, outcome);
+  else measure_numbers(sample, rows, outcome);
+  return outcome;
+}
+
+}  // namespace
+
+Sample Sample::take(const RowSet& chosen, const Context& context) const {
+  const auto part = [&](const std::optional<Column>& column) {
+    return column ? std::optional(column->take(chosen)) : std::nullopt;
+  };
+  return {inputs.take(chosen, context), target.take(chosen), part(weights), part(groups), positive, costs};
+}
+
+Outcome outcome_of(const Sample& sample) {
+  return summarize(sample, std::views::iota(Row{0}, static_cast<Row>(sample.rows())));
+}
+
+Outcome outcome_of(const Sample& sample, std::span<const Row> rows) { return summarize(sample, rows); }
+
+std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns) {
+  std::vector<std::size_t> chosen;
+  if (patterns.is_null()) {
+    chosen.resize(sample.inputs.width());
+    std::iota(chosen.begin(), chosen.end(), 0);
+    return chosen;
+  }
+  std::vector<std::string> names;
+  for (const Column& column : sample.inputs.columns) names.push_back(column.name());
+  for (const std::string& pattern : patterns.texts()) {
+    std::ranges::copy(find_names(pattern, names), std::back_inserter(chosen));
+  }
+  std::ranges::sort(chosen);
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+}  // namespace assay

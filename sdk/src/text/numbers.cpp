@@ -1,0 +1,46 @@
+#include <date/date.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <assay/text.hpp>
+#include <charconv>
+#include <cmath>
+
+namespace assay {
+
+std::string exact_text(double number) {
+  std::array<char, 40> digits{};
+  const double size = std::abs(number);
+  // People write 100000, though 1e+05 is shorter.
+  const bool plain = size == 0 || (size >= 1e-5 && size < 1e16);
+  const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number + 0.0, format).ptr};
+}
+
+std::string rounded_text(double number, int digits) {
+  const double size = std::abs(number);
+  if (size >= std::pow(10, digits - 1) && size < 1e15) return fmt::format("{:.0f}", number);
+  return fmt::format("{:.{}g}", number + 0.0, digits);
+}
+
+std::string date_text(double days) {
+  constexpr double furthest = 3e6;  // Beyond the year 9999.
+  if (!(std::abs(days) < furthest)) return exact_text(days);
+  const date::sys_seconds time{std::chrono::seconds(std::llround(days * 86400))};
+  const auto midnight = date::floor<date::days>(time);
+  const date::year_month_day day(midnight);
+  const std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()),
+                                       static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()));
+  const auto seconds = (time - midnight).count();
+  if (seconds == 0) return text;
+  return fmt::format("{} {:02}:{:02}:{:02}", text, seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+std::string cell_text(double cell, const Variable& variable) {
+  if (std::isnan(cell)) return "";
+  if (variable.type != Type::numeric) return variable.levels.at(static_cast<std::size_t>(cell));
+  return variable.is_date ? date_text(cell) : exact_text(cell);
+}
+
+}  // namespace assay
