@@ -30,6 +30,7 @@ find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(TBB REQUIRED)
+find_package(cereal REQUIRED)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -44,6 +45,10 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 add_library(assay_vectors INTERFACE)
 target_link_libraries(assay_vectors INTERFACE PkgConfig::highway)
 target_compile_definitions(assay_vectors INTERFACE HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+
+# Parsing these again for every source would be half of the build.
+set(assay_common_headers <algorithm> <array> <cmath> <functional> <map> <memory> <numeric> <optional> <ranges> <span>
+    <sstream> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
 
 add_subdirectory(sdk)
 add_subdirectory(host)

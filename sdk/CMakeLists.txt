@@ -18,6 +18,7 @@ target_link_libraries(assay_kit PUBLIC assay_sdk PRIVATE $<BUILD_INTERFACE:assay
 
 # GCC vectorises few loops at -O2 without this.
 foreach(library assay_sdk assay_kit)
+  target_precompile_headers(${library} PRIVATE ${assay_common_headers})
   target_compile_options(${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 endforeach()
 set_target_properties(assay_sdk PROPERTIES EXPORT_NAME sdk)

@@ -55,6 +55,11 @@ class CsvSource final : public Source {
     file_.release(blocks_[block].text);
   }
 
+  std::string how_read() const override {
+    const char delimiter = layout_.dialect.delimiter;
+    return delimiter == '\t' ? "separated by tabs" : fmt::format("separated by \"{}\"", delimiter);
+  }
+
   /// Semicolons separate cells where commas are decimal marks, though not only there.
   DecimalMark decimal_mark() const override {
     return layout_.dialect.delimiter == ';' ? DecimalMark::unknown : DecimalMark::point;

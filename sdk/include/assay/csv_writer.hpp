@@ -2,6 +2,7 @@
 
 #include <assay/parameters.hpp>
 #include <iosfwd>
+#include <assay/variable.hpp>
 
 namespace assay {
 
@@ -14,7 +15,9 @@ class CsvWriter {
   void text(std::string_view cell);
   /// With every digit; NaN is an empty cell.
   void number(double cell);
-  void end_row();
+  /// A number, a date or a category, as its column shows it.
+ void cell(double cell, const Variable& variable);
+ void end_row();
   void row(const Value::List& cells);
 
  private:

@@ -7,7 +7,7 @@ namespace assay {
 enum class Kind : std::uint8_t { reader, transform, trainer, pruner, resampler, metric, exporter };
 enum class Task : std::uint8_t { classification, regression };
 /// In the order of the alternatives of `Model::form`.
-enum class Form : std::uint8_t { tree, terms };
+enum class Form : std::uint8_t { tree, terms, rules, forest, opaque };
 
 std::string_view name_of(Kind kind);
 std::string_view name_of(Task task);
@@ -18,6 +18,9 @@ struct Inputs {
   std::string discretizer;  ///< Names the transform that must first bin the numeric columns, if any.
   bool missing = true;      ///< Without this, `impute` fills the missing cells first.
   bool weights = true;      ///< Without this, an experiment with row weights is refused.
+  /// Adds two last inputs, `(row)` and `(split)`, counted from 1 as in the results. Such a model
+  /// answers only for its own split's test rows, and is not saved.
+  bool positions = false;
 };
 
 inline Inputs nominal_by(std::string discretizer) { return {.discretizer = std::move(discretizer)}; }
@@ -31,6 +34,7 @@ struct Description {
   std::vector<Form> takes;              ///< Pruners and exporters; empty means any.
   std::optional<Form> gives;            ///< Trainers, and pruners that change the form.
   bool lower_is_better = false;         ///< Metrics.
+  bool of_model = false;  ///< Metrics that do not depend on the test rows.
   std::vector<std::string> extensions;  ///< Readers: the files that it opens by default, such as ".csv".
   std::vector<Parameter> parameters;
 };

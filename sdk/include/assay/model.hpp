@@ -3,6 +3,8 @@
 #include <assay/description.hpp>
 #include <assay/tree.hpp>
 #include <variant>
+#include <assay/rules.hpp>
+#include <assay/opaque.hpp>
 
 namespace assay {
 
@@ -24,7 +26,7 @@ struct Binning {
 /// notes. The host does the rest: it folds the transforms into the form, so that it reads the table's
 /// own columns and predicts without any plugin.
 struct Model {
-  std::variant<Tree, SumOfTerms> form;
+  std::variant<Tree, SumOfTerms, RuleSet, Forest, Opaque> form;
   std::vector<Summary> summaries;
   std::vector<std::string> notes;
 
@@ -41,7 +43,7 @@ struct Model {
 
 inline Form form_of(const Model& model) { return static_cast<Form>(model.form.index()); }
 
-/// Leaves, rules or terms.
+/// Leaves, rules or terms; 0 for an opaque model that does not say.
 std::size_t size_of(const Model& model);
 /// The tests on all paths, or in all rules or terms.
 std::size_t count_conditions(const Model& model);
@@ -49,6 +51,8 @@ std::size_t count_conditions(const Model& model);
 /// Visits, for reading or changing, the two kinds of place in which a form names a column.
 void visit_parts(Model& model, const std::function<void(Condition&)>& on_condition,
                  const std::function<void(Effect&)>& on_effect);
+/// The columns that a table must have for this model: all but the products.
+Variables inputs_of(const Model& model);
 /// Forgets the columns that the form does not read.
 void drop_unused_columns(Model& model);
 

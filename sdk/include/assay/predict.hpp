@@ -1,18 +1,9 @@
 #pragma once
 
 #include <assay/model.hpp>
+#include <assay/predictions.hpp>
 
 namespace assay {
-
-struct Predictions {
-  Buffer<double> values;         ///< Each row's number, or the code of its class.
-  Buffer<double> probabilities;  ///< At `row * class_count + class`.
-  std::size_t class_count = 0;
-
-  std::span<double> probabilities_of(std::size_t row) const {
-    return probabilities.span().subspan(row * class_count, class_count);
-  }
-};
 
 /// The table as the model's form reads it: columns matched by name, categories matched by text, and
 /// products computed. All categories that the model does not know share one further code.

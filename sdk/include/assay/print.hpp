@@ -16,6 +16,20 @@ std::vector<std::pair<std::string, const Term*>> named_terms(const SumOfTerms& s
 std::string formula_text(const SumOfTerms& formula, const Variables& columns);
 /// A node's class, number or formula.
 std::string answer_text(const Node& node, const Model& model);
+std::string answer_text(const Rule& rule, const Model& model);
+
+/// By weight, on the training rows. For a numeric target only `covered` is known.
+struct RuleFigures {
+  double covered = 0;
+  double correct = missing_number;
+  double precision = missing_number;
+  double completeness = missing_number;
+  double lift = missing_number;
+};
+RuleFigures figures_of(const Rule& rule, const Model& model);
+/// "If ... then target = answer", with the rule's figures.
+std::string rule_text(const Rule& rule, const Model& model, const std::string& answer);
+
 std::string to_text(const Summary& summary);
 /// The whole model with its statistics.
 std::string to_text(const Model& model);

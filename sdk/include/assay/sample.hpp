@@ -14,6 +14,9 @@ struct Sample {
   std::optional<Column> groups;   ///< Rows with one code stay together in every split.
   Code positive = 0;              ///< The class that two-class figures are about.
   Costs costs;
+  /// The inputs as they were before the first transform that looked at the target, if one did.
+  /// Honest p-values must allow for all that it could have chosen.
+  std::shared_ptr<const Table> unselected;
 
   std::size_t rows() const { return target.size(); }
   Task task() const { return target.is_numeric() ? Task::regression : Task::classification; }

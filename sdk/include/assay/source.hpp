@@ -4,6 +4,18 @@
 
 namespace assay {
 
+/// What the user, or a model, says about one column.
+struct ColumnRequest {
+  bool skip = false;
+  std::optional<Type> type;  ///< Decided from the cells when empty.
+  bool is_date = false;
+  std::vector<std::string> levels;  ///< The values in their order; with `open_levels` others may follow.
+  bool open_levels = false;
+  bool may_be_classes = false;  ///< Up to ten whole numbers become categories, spelt as in the file.
+  Notation notation;
+  Notation habit;  ///< Settles only what the cells themselves leave ambiguous.
+};
+
 /// Receives one row's cells, and the line by which messages name it. The views last only for the call.
 using RowSink = std::function<void(std::span<const std::string_view> cells, std::size_t line)>;
 
@@ -20,22 +32,16 @@ class Source {
   virtual void read(std::size_t block, const RowSink& sink) const = 0;
   /// The decimal mark that the format fixes or rules out another for. It settles cells such as `1.234`.
   virtual DecimalMark decimal_mark() const { return DecimalMark::point; }
+  /// What was found out about the file, for `assay describe`: "separated by commas".
+ virtual std::string how_read() const { return ""; }
+/// The column that the format's users take as the target unless they say otherwise.
+  virtual std::optional<std::string> usual_target() const { return std::nullopt; }
+  /// What the file itself declares about a column. It holds where the user says nothing.
+  virtual ColumnRequest declared(std::size_t /*column*/) const { return {}; }
 };
 
 /// A source over rows that are already in memory: all that a simple reader needs.
 std::unique_ptr<Source> source_of(std::vector<std::string> header, std::vector<std::vector<std::string>> rows);
-
-/// What the user, or a model, says about one column.
-struct ColumnRequest {
-  bool skip = false;
-  std::optional<Type> type;  ///< Decided from the cells when empty.
-  bool is_date = false;
-  std::vector<std::string> levels;  ///< The values in their order; with `open_levels` others may follow.
-  bool open_levels = false;
-  bool may_be_classes = false;  ///< Up to ten whole numbers become categories, spelt as in the file.
-  Notation notation;
-  Notation habit;  ///< Settles only what the cells themselves leave ambiguous.
-};
 
 /// Reads the columns that are not skipped, given a request for each column of the header.
 /// `file` is for messages.

@@ -4,6 +4,7 @@
 #include <assay/recipe.hpp>
 #include <assay/source.hpp>
 #include <iosfwd>
+#include <assay/error.hpp>
 
 // The seven kinds of algorithm. An algorithm is made from its parameters and then never changes:
 // one object serves many trials at once. It reports a failure by throwing, best an assay::Error.
@@ -31,6 +32,8 @@ class Trainer : public Algorithm {
   static constexpr Kind kind = Kind::trainer;
   /// The model's column numbers are those of `sample.inputs`.
   virtual Model train(const Sample& sample, Context& context) const = 0;
+  /// Only for a trainer of opaque models: the predictor that saved this state.
+  virtual std::shared_ptr<const Predictor> restore(const Value& /*state*/) const { throw Error("the trainer cannot restore its saved models"); }
 };
 
 /// Fits all the steps before a pruner again, on some rows of its sample. Thread-safe.
@@ -47,13 +50,15 @@ struct Split {
   std::vector<Row> test;  ///< Ascending.
   /// Ascending; a repeated row weighs more. When absent, all the rows outside `test`.
   std::optional<std::vector<Row>> train;
+
+ bool operator==(const Split&) const = default;
 };
 
 class Resampler : public Algorithm {
  public:
   static constexpr Kind kind = Kind::resampler;
   /// `file_rows` has each row's place in the data file, counted from 0, and then the file's number of
-  /// rows. They differ from the sample's own where rows had no target.
+  /// rows. They differ from the sample's own where rows had no target. Appended rows are numbered on from there.
   virtual std::vector<Split> split(const Sample& sample, std::span<const Row> file_rows, Context& context) const = 0;
 };
 

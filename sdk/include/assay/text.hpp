@@ -10,6 +10,7 @@ namespace assay {
 
 /// The shortest text that reads back as the same number.
 std::string exact_text(double number);
+void append_exact_text(double number, std::string& text);
 /// For reading: about `digits` significant digits, but whole numbers in full.
 std::string rounded_text(double number, int digits = 4);
 /// `2024-03-01`, with the time when it is not midnight.

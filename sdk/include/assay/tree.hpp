@@ -32,6 +32,11 @@ struct Tree {
   std::size_t add_child(std::size_t parent, Condition test, Outcome outcome);
 };
 
+/// Answers with the mean of its trees' estimates.
+struct Forest {
+  std::vector<Tree> trees;
+};
+
 std::size_t count_leaves(const Tree& tree);
 std::size_t heaviest_child(const Tree& tree, std::size_t node);
 std::size_t child_for(const Tree& tree, std::size_t node, double cell);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <assay/error.hpp>
 
 namespace assay::kit {
 namespace {
@@ -78,6 +79,10 @@ Parts rows_by_part(const std::vector<std::size_t>& part_of, std::size_t count) {
 }  // namespace
 
 std::size_t count_units(const Sample& sample) { return sample.groups ? groups_of(*sample.groups).size() : sample.rows(); }
+
+void require_two_units(const Sample& sample) {
+ if (count_units(sample) < 2) throw Error("all rows are in one group, so none can be held out");
+}
 
 Parts make_folds(const Sample& sample, std::size_t folds, Random& random) {
   folds = std::min(folds, count_units(sample));

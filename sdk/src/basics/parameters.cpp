@@ -89,7 +89,7 @@ std::string expectation(const Parameter& parameter) {
     case Parameter::Type::integer: return "a whole number" + range_words(parameter);
     case Parameter::Type::number: return "a number" + range_words(parameter);
     case Parameter::Type::flag: return "true or false";
-    case Parameter::Type::file: return "a file";
+    case Parameter::Type::file: case Parameter::Type::table: return "a file";
     case Parameter::Type::column: return "a column";
     case Parameter::Type::columns: return "a list of columns or globs";
     case Parameter::Type::texts: return "a list of texts";
@@ -151,7 +151,7 @@ std::string_view name_of(Kind kind) {
 std::string_view name_of(Task task) { return task == Task::classification ? "classification" : "regression"; }
 
 std::string_view name_of(Form form) {
-  constexpr std::array names{"tree", "sum of terms"};
+  constexpr std::array names{"tree", "sum of terms", "rule set", "forest", "opaque model"};
   return names.at(static_cast<std::size_t>(form));
 }
 

@@ -116,8 +116,36 @@ Value to_step(const Value& value) {
   return value;
 }
 
+Tree to_tree(const Value& value) { return {list_of(value["nodes"], to_node)}; }
+
+Rule to_rule(const Value& value) {
+  return {list_of(value["when"], to_condition), to_code(value["then"]), to_outcome(value["outcome"]), list_of(value["estimate"], to_number),
+          number_or(value["weight"], 1), to_number(value["p"]), to_number(value["p_adjusted"])};
+}
+
+RuleSet to_rules(const Value& value) {
+  return {to_enum<RuleSet::Way>(value["way"], file_names::ways), list_of(value["rules"], to_rule), list_of(value["fallback"], to_number)};
+}
+
+Derivation to_derivation(const Value& value) {
+  if (!value["keep"].is_null()) return Keep{to_index(value["keep"])};
+  if (!value["bins"].is_null()) return Bins{to_index(value["bins"]), list_of(value["cuts"], to_number), is_set(value["missing_bin"])};
+  if (!value["fill"].is_null()) return Fill{to_index(value["fill"]), to_number(value["value"])};
+  if (!value["merge"].is_null()) return Merge{to_index(value["merge"]), list_of(value["levels"], to_code)};
+  return Product{list_of(value["product"], to_factor)};
+}
+
+Opaque to_opaque(const Value& value) {
+  if (value["state"].list().size() != 1) throw Error("it has no state");
+  return {.text = value["text"].text(), .size = value["size"].is_null() ? std::nullopt : std::optional(to_index(value["size"])), .state = value["state"],
+          .recipes = list_of(value["recipes"], [](const Value& recipe) { return Recipe{list_of(recipe, to_derivation)}; })};
+}
+
 decltype(Model::form) to_form(const Value& file) {
-  if (!file["tree"].is_null()) return Tree{list_of(file["tree"]["nodes"], to_node)};
+  if (!file["tree"].is_null()) return to_tree(file["tree"]);
+  if (!file["rules"].is_null()) return to_rules(file["rules"]);
+  if (!file["forest"].is_null()) return Forest{list_of(file["forest"]["trees"], to_tree)};
+  if (!file["opaque"].is_null()) return to_opaque(file["opaque"]);
   if (!file["terms"].is_null()) return to_sum(file["terms"]);
   throw Error("it has no form");
 }

@@ -10,6 +10,7 @@ inline constexpr std::array types{"numeric", "ordered", "nominal"};
 inline constexpr std::array decimal_marks{"unknown", "point", "comma"};
 inline constexpr std::array date_orders{"unknown", "day-first", "month-first"};
 inline constexpr std::array meanings{"plain", "log-likelihood", "log-odds"};
-inline constexpr std::array forms{"tree", "terms"};
+inline constexpr std::array forms{"tree", "terms", "rules", "forest", "opaque"};
+inline constexpr std::array ways{"ordered", "votes", "scores"};
 
 }  // namespace assay::file_names

@@ -13,6 +13,9 @@ Value saved(const Output& output);
 Value saved(const Term& term);
 Value saved(const Effect& effect);
 Value saved(const Node& node);
+Value saved(const Tree& tree);
+Value saved(const Rule& rule);
+Value saved(const Recipe& recipe);
 Value saved(const Summary& summary);
 Value saved(const Binning& binning);
 
@@ -124,6 +127,35 @@ Value saved(const Node& node) {
 }
 
 Value saved(const Tree& tree) { return Entries().add("nodes", saved(tree.nodes)).done(); }
+
+Value saved(const Forest& forest) { return Entries().add("trees", saved(forest.trees)).done(); }
+
+Value saved(const Rule& rule) {
+  return Entries().add("when", saved(rule.when)).add("then", rule.then).add("outcome", saved(rule.outcome)).add("estimate", saved(rule.estimate))
+      .add("weight", rule.weight, rule.weight != 1).add("p", rule.p, !std::isnan(rule.p)).add("p_adjusted", rule.p_adjusted, !std::isnan(rule.p_adjusted)).done();
+}
+
+Value saved(const RuleSet& set) {
+  return Entries().add("way", word(file_names::ways, set.way)).add("rules", saved(set.rules)).add("fallback", saved(set.fallback)).done();
+}
+
+Value::Map entries_of(const Keep& keep) { return {{"keep", keep.column}}; }
+Value::Map entries_of(const Bins& bins) { return {{"bins", bins.column}, {"cuts", bins.cuts}, {"missing_bin", bins.missing_bin}}; }
+Value::Map entries_of(const Fill& fill) { return {{"fill", fill.column}, {"value", fill.value}}; }
+Value::Map entries_of(const Merge& merge) { return {{"merge", merge.column}, {"levels", merge.levels}}; }
+Value::Map entries_of(const Product& product) { return {{"product", saved(product.factors)}}; }
+
+Value saved(const Recipe& recipe) {
+  Value::List columns;
+  for (const Derivation& derivation : recipe.columns) columns.emplace_back(std::visit([](const auto& way) { return entries_of(way); }, derivation));
+  return columns;
+}
+
+Value saved(const Opaque& opaque) {
+  // In a list, so that any state, even an empty one, is told from none.
+  const Value state = opaque.predictor ? Value::List{opaque.predictor->save()} : opaque.state;
+  return Entries().add("state", state).add("text", opaque.text).add("size", opaque.size.value_or(0), opaque.size.has_value()).add("recipes", saved(opaque.recipes)).done();
+}
 
 Value saved(const Summary& summary) {
   return Entries().add("title", summary.title).add("header", summary.header).add("rows", saved(summary.rows)).done();

@@ -1,10 +1,20 @@
 #include <assay/model.hpp>
+#include <algorithm>
 
 namespace assay {
 namespace {
 
 std::size_t size_of(const Tree& tree) { return count_leaves(tree); }
 std::size_t size_of(const SumOfTerms& sum) { return count_terms(sum); }
+
+std::size_t size_of(const RuleSet& set) { return set.rules.size(); }
+std::size_t size_of(const Opaque& opaque) { return opaque.size.value_or(0); }
+
+std::size_t size_of(const Forest& forest) {
+  std::size_t total = 0;
+  for (const Tree& tree : forest.trees) total += count_leaves(tree);
+  return total;
+}
 
 std::size_t count_conditions(const Tree& tree) {
   std::vector<std::size_t> on_path(tree.nodes.size());
@@ -28,6 +38,22 @@ std::size_t count_conditions(const SumOfTerms& sum) {
   return total;
 }
 
+std::size_t count_conditions(const RuleSet& set) {
+  std::size_t total = 0;
+  for (const Rule& rule : set.rules) {
+    for (const Condition& condition : rule.when) total += count_tests(condition);
+  }
+  return total;
+}
+
+std::size_t count_conditions(const Forest& forest) {
+  std::size_t total = 0;
+  for (const Tree& tree : forest.trees) total += count_conditions(tree);
+  return total;
+}
+
+std::size_t count_conditions(const Opaque& /*opaque*/) { return 0; }
+
 struct PartVisitor {
   const std::function<void(Condition&)>& on_condition;
   const std::function<void(Effect&)>& on_effect;
@@ -40,6 +66,13 @@ struct PartVisitor {
       }
     }
   }
+
+  void operator()(RuleSet& set) const {
+    for (Rule& rule : set.rules) std::ranges::for_each(rule.when, std::cref(on_condition));
+  }
+
+  void operator()(Forest& forest) const { std::ranges::for_each(forest.trees, *this); }
+  void operator()(Opaque& /*opaque*/) const {}
 
   void operator()(Tree& tree) const {
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
@@ -73,8 +106,14 @@ void visit_parts(Model& model, const std::function<void(Condition&)>& on_conditi
   std::visit(PartVisitor{on_condition, on_effect}, model.form);
 }
 
+Variables inputs_of(const Model& model) {
+  Variables inputs = model.columns;
+  std::erase_if(inputs, [](const auto& variable) { return !variable->factors.empty(); });
+  return inputs;
+}
+
 void drop_unused_columns(Model& model) {
-  std::vector<bool> used(model.columns.size());
+  std::vector<bool> used(model.columns.size(), form_of(model) == Form::opaque);
   visit_column_numbers(model, [&](const std::size_t& column) { used[column] = true; });
   for (std::size_t column = used.size(); column-- > 0;) {
     if (!used[column]) continue;

@@ -68,6 +68,28 @@ class Checker {
     }
   }
 
+ void operator()(const RuleSet& set) const {
+    require(classes_ > 0 || set.way == RuleSet::Way::ordered, "rules vote on a number");
+    check_estimate(set.fallback);
+    for (const Rule& rule : set.rules) {
+      for (const Condition& condition : rule.when) check(condition);
+      check(rule.outcome);
+      require(classes_ == 0 || rule.then < classes_, "a rule's class is out of range");
+      require(rule.weight >= 0 && rule.weight < infinity, "a rule's weight is negative or not finite");
+      if (set.way == RuleSet::Way::ordered) check_estimate(rule.estimate);
+    }
+  }
+
+  void operator()(const Forest& forest) const {
+    require(!forest.trees.empty(), "the forest has no tree");
+    for (const Tree& tree : forest.trees) {
+      (*this)(tree);
+      require(std::ranges::none_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); }), "a forest holds a formula");
+    }
+  }
+
+  void operator()(const Opaque& opaque) const { require(opaque.predictor || !opaque.state.is_null(), "it has no predictor"); }
+
  private:
   bool is_numeric(std::size_t column) const {
     return column < model_.columns.size() && model_.columns[column]->type == Type::numeric;
@@ -103,10 +125,11 @@ class Checker {
       require(classes_ == 0 && node.formula->least <= node.formula->most, "a node's formula does not fit the target");
       (*this)(node.formula->sum);
     }
-    if (node.estimate.empty()) return;
-    require(classes_ == 0 ? node.estimate.size() == 1 && std::isfinite(node.estimate[0])
-                          : node.estimate.size() == classes_ && all_amounts(node.estimate) && sums_to(node.estimate, 1),
-            "an estimate is neither one number nor probabilities that sum to one");
+    if (!node.estimate.empty()) check_estimate(node.estimate);
+  }
+
+  void check_estimate(const std::vector<double>& estimate) const {
+    require(classes_ == 0 ? estimate.size() == 1 && std::isfinite(estimate[0]) : estimate.size() == classes_ && all_amounts(estimate) && sums_to(estimate, 1),"an estimate is neither one number nor probabilities that sum to one");
   }
 
   void check_coefficients(std::span<const double> coefficients, std::size_t outputs) const {

@@ -8,11 +8,11 @@
 namespace assay {
 namespace {
 
-Column with_levels_of(const Variable& trained, const Column& column) {
+Column with_levels_of(const Variable& trained, const Column& column, bool tells_new) {
   Variable variable = trained;
   // An unknown value has no place in an order, so there it counts as missing.
   const auto unknown = static_cast<Code>(trained.levels.size());
-  if (trained.type == Type::nominal) variable.levels.emplace_back();
+  if (tells_new && trained.type == Type::nominal) variable.levels.emplace_back();
   std::unordered_map<std::string_view, Code> known;
   for (Code code = 0; code < unknown; ++code) known.emplace(trained.levels[code], code);
   std::vector<Code> new_codes;
@@ -24,13 +24,13 @@ Column with_levels_of(const Variable& trained, const Column& column) {
   return column.recode(std::make_shared<Variable>(std::move(variable)), new_codes);
 }
 
-Column conformed(const Variable& trained, const Column& column) {
+Column conformed(const Variable& trained, const Column& column, bool tells_new) {
   if (column.is_numeric() != (trained.type == Type::numeric)) {
     throw Error(fmt::format("column \"{}\" must hold {}, as it did in training", trained.name,
                             column.is_numeric() ? "categories" : "numbers"));
   }
   const bool same = &trained == &column.variable() || trained.levels == column.variable().levels;
-  return same ? column : with_levels_of(trained, column);
+  return same ? column : with_levels_of(trained, column, tells_new);
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ Table align(const Model& model, const Table& table) {
     if (found == by_name.end()) {
       throw Error(fmt::format("the model uses column \"{}\", which the table lacks", variable->name));
     }
-    aligned.columns.push_back(conformed(*variable, *found->second));
+    aligned.columns.push_back(conformed(*variable, *found->second, form_of(model) != Form::opaque));
   }
   return aligned;
 }

@@ -1,79 +1,161 @@
 #include <algorithm>
+#include <assay/error.hpp>
 #include <assay/predict.hpp>
 #include <cmath>
+#include <numeric>
 
-#include "scores.hpp"
+#include "predict/scores.hpp"
 
 namespace assay {
 namespace {
 
 constexpr std::size_t block_rows = 4096;
 
-/// Sets the probabilities from a row's outputs. Returns false when they rule out every class.
-bool to_probabilities(const std::vector<Output>& outputs, const double* scores, std::span<double> probabilities) {
-  std::ranges::fill(probabilities, 0);
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (const auto scored = outputs[i].scores) probabilities[*scored] = std::min(scores[i], 1e300);
-  }
-  const double highest = *std::ranges::max_element(probabilities);
+/// Turns scores into probabilities. Returns false when they rule out every class.
+bool softmax(std::span<double> scores) {
+  const double highest = *std::ranges::max_element(scores);
   double total = 0;
-  for (double& probability : probabilities) total += probability = std::exp(probability - highest);
-  for (double& probability : probabilities) probability /= total;
+  for (double& score : scores) total += score = std::exp(score - highest);
+  for (double& score : scores) score /= total;
   return !std::isnan(total);
 }
 
-struct FormPredictor {
-  const Model& model;
-  const Table& table;
-  const Context& context;
-  const Predictions& out;
+/// Each row's answer is its probabilities or its one number.
+class FormPredictor {
+ public:
+  FormPredictor(const Model& model, const Table& table, const Context& context, const Predictions& out)
+      : model_(model), table_(table), context_(context), out_(out), width_(std::max<std::size_t>(1, out.class_count)),
+        answers_(out.class_count == 0 ? out.values.data() : out.probabilities.data()) {}
 
   void operator()(const Tree& tree) const {
-    const std::size_t classes = out.class_count;
+    const std::vector<double> estimates = leaf_estimates(tree);
     std::vector<double> values(tree.nodes.size());
-    std::vector<double> probabilities(tree.nodes.size() * classes);
-    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
-      if (!tree.nodes[node].is_leaf()) continue;
-      const std::vector<double> estimate = estimate_of(tree.nodes[node]);
-      values[node] = classes == 0 ? estimate[0] : cheapest_class(estimate, model.costs);
-      std::copy_n(estimate.begin(), classes, probabilities.data() + node * classes);
-    }
-    const Buffer<std::uint32_t> leaves = leaves_of(tree, table, context);
-    context.parallel_blocks(table.rows, block_rows, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t node = 0; node < values.size(); ++node) values[node] = value_of({&estimates[node * width_], width_});
+    const bool has_formulas = std::ranges::any_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); });
+    const Buffer<std::uint32_t> leaves = leaves_of(tree, table_, context_);
+    in_blocks([&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row) {
         const std::size_t leaf = leaves[row];
-        out.values[row] = values[leaf];
-        for (std::size_t i = 0; i < classes; ++i) out.probabilities[row * classes + i] = probabilities[leaf * classes + i];
-        if (classes == 0 && tree.nodes[leaf].formula) out.values[row] = number_for(tree.nodes[leaf], table, row);
+        for (std::size_t i = 0; i < out_.class_count; ++i) answers_[row * width_ + i] = estimates[leaf * width_ + i];
+        out_.values[row] = has_formulas ? number_for(tree.nodes[leaf], table_, row) : values[leaf];
       }
     });
   }
 
   void operator()(const SumOfTerms& sum) const {
-    const Scorer scorer(sum, table);
-    context.parallel_blocks(table.rows, block_rows, [&](std::size_t begin, std::size_t end) {
+    const Scorer scorer(sum, table_);
+    const std::size_t outputs = sum.outputs.size();
+    const std::vector<double> shares = estimate_of({.outcome = model_.outcome});
+    in_blocks([&](std::size_t begin, std::size_t end) {
       const std::vector<double> scores = scorer.scores(begin, end);
-      if (out.class_count == 0) {
-        std::ranges::copy(scores, &out.values[begin]);
-        return;
-      }
-      for (std::size_t row = begin; row < end; ++row) {
-        const std::span<double> probabilities = out.probabilities_of(row);
-        if (!to_probabilities(sum.outputs, &scores[(row - begin) * sum.outputs.size()], probabilities)) {
-          std::ranges::copy(estimate_of({.outcome = model.outcome}), probabilities.begin());
+      if (out_.class_count == 0) std::ranges::copy(scores, &answers_[begin]);
+      for (std::size_t row = begin; row < end && out_.class_count > 0; ++row) {
+        std::ranges::fill(answer(row), 0);
+        for (std::size_t i = 0; i < outputs; ++i) {
+          if (const auto scored = sum.outputs[i].scores) answer(row)[*scored] = std::min(scores[(row - begin) * outputs + i], 1e300);
         }
-        out.values[row] = cheapest_class(probabilities, model.costs);
+        if (!softmax(answer(row))) std::ranges::copy(shares, answer(row).begin());
       }
+      decide(begin, end);
     });
   }
+
+  void operator()(const RuleSet& set) const {
+    in_blocks([&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row) std::ranges::copy(set.fallback, answer(row).begin());
+      if (set.way == RuleSet::Way::ordered) {
+        answer_in_order(set, begin, end);
+      } else {
+        vote(set, begin, end);
+      }
+      decide(begin, end);
+    });
+  }
+
+  void operator()(const Forest& forest) const {
+    std::fill_n(answers_, table_.rows * width_, 0);
+    const double share = 1 / static_cast<double>(forest.trees.size());
+    for (const Tree& tree : forest.trees) {
+      const std::vector<double> estimates = leaf_estimates(tree);
+      const Buffer<std::uint32_t> leaves = leaves_of(tree, table_, context_);
+      for (std::size_t row = 0; row < table_.rows; ++row) {
+        for (std::size_t i = 0; i < width_; ++i) answer(row)[i] += share * estimates[leaves[row] * width_ + i];
+      }
+    }
+    decide(0, table_.rows);
+  }
+
+  void operator()(const Opaque& opaque) const {
+    if (!opaque.predictor) throw Error("an opaque model predicts only with the plugin that trained it");
+    Table table = table_;
+    for (const Recipe& recipe : opaque.recipes) table = apply(recipe, table, context_);
+    std::ranges::fill(out_.values, missing_number);
+    std::ranges::fill(out_.probabilities, missing_number);
+    opaque.predictor->predict(table, out_);
+    for (std::size_t row = 0; row < table_.rows; ++row) {
+      if (std::isnan(out_.values[row])) decide(row, row + 1);
+      if (!is_sound(row)) throw Error("the model gave no finite number, or no class with probabilities that sum to one");
+    }
+  }
+
+ private:
+  void in_blocks(const std::function<void(std::size_t, std::size_t)>& body) const { context_.parallel_blocks(table_.rows, block_rows, body); }
+  std::span<double> answer(std::size_t row) const { return {answers_ + row * width_, width_}; }
+  double value_of(std::span<const double> answer) const { return out_.class_count == 0 ? answer[0] : cheapest_class(answer, model_.costs); }
+
+  void decide(std::size_t begin, std::size_t end) const {
+    for (std::size_t row = begin; row < end; ++row) out_.values[row] = value_of(answer(row));
+  }
+
+  bool is_sound(std::size_t row) const {
+    const double value = out_.values[row];
+    if (out_.class_count == 0) return std::isfinite(value);
+    const double total = std::accumulate(answer(row).begin(), answer(row).end(), 0.0);
+    return std::abs(total - 1) < 1e-6 && std::ranges::min(answer(row)) >= 0 && value >= 0 && value < static_cast<double>(width_);
+  }
+
+  std::vector<double> leaf_estimates(const Tree& tree) const {
+    std::vector<double> estimates(tree.nodes.size() * width_);
+    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      if (tree.nodes[node].is_leaf()) std::ranges::copy(estimate_of(tree.nodes[node]), &estimates[node * width_]);
+    }
+    return estimates;
+  }
+
+  /// Backwards, so that the first rule that holds has the last word.
+  void answer_in_order(const RuleSet& set, std::size_t begin, std::size_t end) const {
+    for (std::size_t i = set.rules.size(); i-- > 0;) {
+      for (const Row row : rows_where(set.rules[i].when, table_, begin, end)) std::ranges::copy(set.rules[i].estimate, answer(row).begin());
+    }
+  }
+
+  void vote(const RuleSet& set, std::size_t begin, std::size_t end) const {
+    const bool scores = set.way == RuleSet::Way::scores;
+    for (std::size_t i = begin * width_; scores && i < end * width_; ++i) answers_[i] = std::log(answers_[i]);
+    for (const Rule& rule : set.rules) {
+      for (const Row row : rows_where(rule.when, table_, begin, end)) answer(row)[rule.then] += rule.weight;
+    }
+    for (std::size_t row = begin; row < end; ++row) {
+      if (scores && softmax(answer(row))) continue;
+      const double total = std::accumulate(answer(row).begin(), answer(row).end(), 0.0);
+      for (double& share : answer(row)) share /= total;
+    }
+  }
+
+  const Model& model_;
+  const Table& table_;
+  const Context& context_;
+  const Predictions& out_;
+  std::size_t width_;
+  double* answers_;
 };
 
 }  // namespace
 
 Predictions predict(const Model& model, const Table& table, const Context& context) {
-  const std::size_t classes = model.target->levels.size();
-  Predictions predictions{Buffer<double>(table.rows), Buffer<double>(table.rows * classes), classes};
-  std::visit(FormPredictor{model, align(model, table), context, predictions}, model.form);
+  Predictions predictions(table.rows, model.target->levels.size());
+  const Table aligned = align(model, table);
+  std::visit(FormPredictor(model, aligned, context, predictions), model.form);
   return predictions;
 }
 

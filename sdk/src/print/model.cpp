@@ -4,14 +4,26 @@
 #include <assay/text.hpp>
 
 #include "forms.hpp"
+#include <sstream>
 
 namespace assay {
 namespace {
 
+std::string form_text(const Forest& forest, const Model& /*model*/) {
+  return "The mean of " + counted(forest.trees.size(), "tree") + ": a yardstick, and too large to read.\n";
+}
+
+std::string form_text(const Opaque& opaque, const Model& /*model*/) {
+  std::istringstream lines(opaque.text);
+  std::string text;
+  for (std::string line; std::getline(lines, line);) text += printable(line) + "\n";
+  return text;
+}
+
 std::string heading(const Model& model) {
   std::vector<std::string> steps;
   for (const Value& step : model.steps) steps.push_back(step.map().at(0).first);
-  constexpr std::array<std::array<const char*, 2>, 2> units{{{"leaf", "leaves"}, {"term", "terms"}}};
+  constexpr std::array<std::array<const char*, 2>, 5> units{{{"leaf", "leaves"}, {"term", "terms"}, {"rule", "rules"}, {"leaf", "leaves"}, {"part", "parts"}}};
   const auto& unit = units.at(model.form.index());
   std::string text = fmt::format("{} from [{}]: {}, fitted on {}", model.target->name, join(steps, ", "),
                                  counted(size_of(model), unit[0], unit[1]), counted(model.outcome.rows, "row"));

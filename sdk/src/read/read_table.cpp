@@ -115,6 +115,16 @@ Column column_of(Reading& reading, std::span<const Code> spelling_of) {
   });
 }
 
+std::vector<ColumnRequest> with_declarations(const Source& source, std::vector<ColumnRequest> requests) {
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const ColumnRequest declared = source.declared(i);
+    if (requests[i].type) continue;
+    requests[i].type = declared.type;
+    requests[i].is_date = declared.is_date;
+  }
+  return requests;
+}
+
 Column numbers_column(const std::string& name, const ScannedColumn& scanned) {
   const Variable variable{.name = name, .notation = {.decimal = scanned.mark, .missing = scanned.notation->missing}};
   return {std::make_shared<Variable>(variable), scanned.numbers.size(), scanned.numbers.memory(), scanned.has_missing};
@@ -122,8 +132,8 @@ Column numbers_column(const std::string& name, const ScannedColumn& scanned) {
 
 }  // namespace
 
-Table read_table(const Source& source, const std::vector<ColumnRequest>& requests, const std::string& file,
-                 const Context& context) {
+Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, const std::string& file, const Context& context) {
+ const std::vector<ColumnRequest> requests = with_declarations(source, asked);
   const std::vector<std::string> names = source.header();
   const auto top = preview(source, names.size());
   std::vector<ScannedColumn> scanned;

@@ -58,6 +58,7 @@ void Lineage::follow(const Recipe& recipe) {
     next.push_back(std::visit([this](const auto& way) { return derive(way); }, derivation));
   }
   origins_ = std::move(next);
+ recipes_.push_back(recipe);
 }
 
 Lineage::Origin Lineage::derive(const Keep& keep) const { return origins_[keep.column]; }
@@ -137,6 +138,10 @@ void Lineage::restate(Model& model) const {
   visit_parts(model, restate_condition, restate_effect);
   model.columns = source_.variables();
   model.bins = bins_;
+  if (auto* opaque = std::get_if<Opaque>(&model.form)) {
+    opaque->recipes = recipes_;
+    model.columns = inputs_of(model);
+  }
 }
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <ostream>
+#include <algorithm>
 
 namespace assay {
 namespace {
@@ -26,16 +27,22 @@ bool runs_as_formula(std::string_view cell) {
 
 void CsvWriter::text(std::string_view cell) {
   // Spreadsheets in other locales also split at semicolons and tabs.
-  const bool quote = cell.find_first_of(",\"\r\n;\t") != std::string_view::npos;
+  const bool quote = std::ranges::any_of(cell, [](char byte) { return byte == ',' || byte == '"' || byte == ';' || (byte >= '\t' && byte <= '\r'); });
   if (quote) line_ += '"';
   if (!raw_ && runs_as_formula(cell)) line_ += '\'';
-  for (const char byte : cell) line_.append(byte == '"' ? 2 : 1, byte);
+  if (!quote) line_ += cell;
+  for (const char byte : quote ? cell : "") line_.append(byte == '"' ? 2 : 1, byte);
   line_ += quote ? "\"," : ",";
 }
 
 void CsvWriter::number(double cell) {
-  if (!std::isnan(cell)) line_ += exact_text(cell);
+  if (!std::isnan(cell)) append_exact_text(cell, line_);
   line_ += ',';
+}
+
+void CsvWriter::cell(double cell, const Variable& variable) {
+  if (std::isnan(cell) || (variable.type == Type::numeric && !variable.is_date)) return number(cell);
+  text(variable.is_date ? date_text(cell) : variable.levels[static_cast<std::size_t>(cell)]);
 }
 
 void CsvWriter::end_row() {

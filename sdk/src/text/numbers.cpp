@@ -6,16 +6,20 @@
 #include <assay/text.hpp>
 #include <charconv>
 #include <cmath>
+#include <fmt/compile.h>
 
 namespace assay {
 
-std::string exact_text(double number) {
+void append_exact_text(double number, std::string& text) {
   std::array<char, 40> digits{};
-  const double size = std::abs(number);
-  // People write 100000, though 1e+05 is shorter.
-  const bool plain = size == 0 || (size >= 1e-5 && size < 1e16);
-  const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number + 0.0, format).ptr};
+  // Unlike std::to_chars, this writes 100000 as people do, though 1e+05 is shorter.
+  text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0));
+}
+
+std::string exact_text(double number) {
+  std::string text;
+  append_exact_text(number, text);
+  return text;
 }
 
 std::string rounded_text(double number, int digits) {

@@ -7,6 +7,8 @@ namespace assay::kit {
 
 /// The sample's groups or, without groups, its rows: the most folds that it can have.
 std::size_t count_units(const Sample& sample);
+/// Throws an Error when no rows can be held out.
+void require_two_units(const Sample& sample);
 
 /// The ascending rows of each fold. There are fewer folds than asked for only when there are fewer units.
 std::vector<std::vector<Row>> make_folds(const Sample& sample, std::size_t folds, Random& random);

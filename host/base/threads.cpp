@@ -1,0 +1,72 @@
+#include "base/threads.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <assay/error.hpp>
+
+#include "base/log.hpp"
+
+namespace assay::host {
+namespace {
+
+/// oneTBB's state exists only between the first parallel loop and `stop_threads`.
+struct Pool {
+  std::size_t threads = usable_cores();
+  std::optional<tbb::global_control> limit;
+  std::mutex mutex;
+
+  void start() {
+    const std::scoped_lock lock(mutex);
+    if (!limit) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
+};
+
+Pool& pool() {
+  static Pool instance;
+  return instance;
+}
+
+}  // namespace
+
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+void limit_threads(std::size_t count) {
+  stop_threads();
+  pool().threads = count;
+}
+
+void stop_threads() {
+  if (!pool().limit) return;
+  tbb::task_scheduler_handle scheduler{tbb::attach{}};
+  pool().limit.reset();
+  if (!tbb::finalize(scheduler, std::nothrow)) throw Error("the threads could not be stopped");
+}
+
+void PoolServices::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const {
+  if (count < 2 || pool().threads == 1) return Services::parallel_for(count, body);
+  pool().start();
+  // Isolated, so that a waiting thread takes up no outer task while its thread-local memory is in use.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body); });
+}
+
+void PoolServices::notice(const std::string& message) const {
+  const std::scoped_lock lock(mutex_);
+  const auto place = std::ranges::lower_bound(notices_, message);
+  if (place == notices_.end() || *place != message) notices_.insert(place, message);
+}
+
+void PoolServices::debug(const std::string& message) const { log_debug(message); }
+
+std::vector<std::string> PoolServices::take_notices() const {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(notices_, {});
+}
+
+}  // namespace assay::host

@@ -1,0 +1,98 @@
+#include "run/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <assay/text.hpp>
+
+#include "base/child.hpp"
+#include "base/suggest.hpp"
+
+namespace assay::host {
+namespace {
+
+std::vector<std::string> columns_named_by(const Parameter& parameter, const Value& value) {
+  if (parameter.type == Parameter::Type::column) return {value.text()};
+  if (parameter.type == Parameter::Type::columns) return value.texts();
+  std::vector<std::string> names;
+  if (parameter.type == Parameter::Type::numbers_by_column) {
+    for (const auto& entry : value.map()) names.push_back(entry.first);
+  }
+  return names;
+}
+
+/// A column may also be one that an earlier step makes, or another target of the same table.
+void check_columns(const Step& step, const std::vector<std::string>& names, const PlannedTask& task, Problems& problems) {
+  for (const Parameter& parameter : step.entry->description.parameters) {
+    const Value& value = step.parameters[parameter.name];
+    if (value.is_null()) continue;
+    if (parameter.type == Parameter::Type::file && !std::filesystem::exists(step.for_task(task.name).parameters.text(parameter.name))) {
+      problems.add(step.line, fmt::format("there is no file {}", step.for_task(task.name).parameters.text(parameter.name)));
+    }
+    for (const std::string& name : columns_named_by(parameter, value)) {
+      const bool excused = name.find('^') != std::string::npos || (task.data->spec.targets_all() && name == task.frame.target.name());
+      if (!excused && find_names(name, names).empty()) problems.add(step.line, fmt::format("{} has no input \"{}\"{}", task.name, name, suggestion(name, names)));
+    }
+  }
+}
+
+void check_step(const Step& step, const PlannedTask& task, const Catalog& catalog, Problems& problems) {
+  const Inputs& inputs = step.entry->description.inputs;
+  if (!step.entry->supports(task.kind())) {
+    const bool numeric = task.kind() == Task::regression;
+    problems.add(step.line, fmt::format("\"{}\" is for {}, and the target \"{}\" holds {}", step.name(), numeric ? "classes" : "numbers", task.frame.target.name(),
+                                        numeric ? "numbers; if they are classes, set `task: classification`" : "classes"));
+  }
+  if (task.frame.weights && !inputs.weights) problems.add(step.line, fmt::format("\"{}\" cannot take row weights", step.name()));
+  if (!inputs.discretizer.empty()) problems.attempt(step.line, [&] { catalog.get(Kind::transform, inputs.discretizer); });
+}
+
+/// An algorithm may refuse a mix of parameters as it is made. One that crashes then is left to its trials.
+void check_constructors(const std::vector<const Step*>& steps, Problems& problems) {
+  const std::vector<Mishap> mishaps = rehearse(steps.size(), [&](std::size_t i) { steps[i]->create<Algorithm>(); }, 10);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (!mishaps[i].cause.empty() && !mishaps[i].is_fatal) problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), mishaps[i].cause));
+  }
+}
+
+}  // namespace
+
+void check_pipelines(const Plan& plan, Problems& problems) {
+  std::vector<const Step*> steps;
+  std::set<std::string> seen;
+  for (const Pipeline& pipeline : plan.experiment.pipelines) {
+    for (const Variant& variant : pipeline.variants) {
+      for (const Step& step : variant.chain) {
+        if (seen.insert(fmt::format("{} {}", step.line, to_json(step.to_value()))).second) steps.push_back(&step);
+      }
+    }
+  }
+  for (const PlannedTask& task : plan.tasks) {
+    std::vector<std::string> names;
+    for (const Column& column : task.inputs.columns) names.push_back(column.name());
+    for (const Step* step : steps) {
+      check_step(*step, task, *plan.catalog, problems);
+      check_columns(*step, names, task, problems);
+    }
+  }
+  check_constructors(steps, problems);
+}
+
+void check_split(const Split& split, const Sample& sample, bool has_appended_rows) {
+  const auto within = [&](const std::vector<Row>& rows) { return !rows.empty() && rows.back() < sample.rows() && std::ranges::is_sorted(rows); };
+  if (split.test.empty() || (split.train ? split.train->empty() : split.test.size() >= sample.rows())) throw Error("a split has no test rows or no training rows");
+  if (!within(split.test) || std::ranges::adjacent_find(split.test) != split.test.end() || (split.train && !within(*split.train))) {
+    throw Error("a split's rows are out of range or out of order");
+  }
+  if (!sample.groups || split.train == split.test) return;
+  const Codes groups = sample.groups->codes();
+  std::vector<bool> tested(sample.groups->level_count() + 1);
+  for (const Row row : split.test) tested[groups[row]] = true;
+  const RowSet others = RowSet::all_but(split.test, sample.rows());
+  for (const Row row : split.train ? std::span<const Row>(*split.train) : others.rows()) {
+    if (!tested[groups[row]]) continue;
+    throw Error(fmt::format("the group \"{}\" is in both the training and the test {}", sample.groups->variable().levels[groups[row]], has_appended_rows ? "file" : "rows"));
+  }
+}
+
+}  // namespace assay::host

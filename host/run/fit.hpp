@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/hash.hpp"
+#include "base/threads.hpp"
+#include "experiment/experiment.hpp"
+
+namespace assay::host {
+
+/// The services of a trial, which also learn what is running, so that a crash can be blamed on it.
+class TrialServices : public PoolServices {
+ public:
+  virtual void entering(const std::string& /*algorithm*/) const {}
+};
+
+struct Fitting {
+  const Catalog& catalog;
+  const TrialServices& services;
+  Hash seed;  ///< Each step's draws come from this and the steps up to it.
+};
+
+/// The whole chain as one model that reads the sample's own columns. Adds the steps that the trainer needs.
+/// An Error names the step that failed.
+Model fit(const Chain& chain, const Sample& sample, const Fitting& fitting);
+
+/// Runs plugin code, and names the algorithm in whatever it throws.
+void in_step(const std::string& name, const TrialServices& services, const std::function<void()>& run);
+
+/// Gives a loaded opaque model its predictor.
+void restore(Model& model, const Catalog& catalog);
+
+}  // namespace assay::host

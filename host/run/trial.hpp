@@ -1,0 +1,18 @@
+#pragma once
+
+#include "run/fit.hpp"
+#include "run/plan.hpp"
+#include "run/trial_result.hpp"
+
+namespace assay::host {
+
+/// Fits, predicts and scores. A failure comes back as a result.
+TrialResult run_trial(const Plan& plan, const Trial& trial, const TrialServices& services);
+
+/// The share of wrong classes, or the squared error as a share of `variance`.
+double error_share(const Sample& sample, const Predictions& predictions, double variance);
+
+/// At most `most` of `count` rows, evenly spaced.
+RowSet spaced_rows(std::size_t count, std::size_t most);
+
+}  // namespace assay::host

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <assay/sample.hpp>
+
+#include "experiment/experiment.hpp"
+
+namespace assay::host {
+
+/// Sets the sample's positive class and costs from `data.positive` and `data.costs`.
+void read_class_settings(const Yaml& data, Sample& sample, Problems& problems);
+
+}  // namespace assay::host

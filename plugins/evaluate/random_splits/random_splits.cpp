@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <assay/files.hpp>
+#include <assay/kit/folds.hpp>
+#include <assay/plugin.hpp>
+#include <assay/text.hpp>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <assay/cells.hpp>
+
+namespace {
+
+using namespace assay;
+
+class CrossValidation final : public Resampler {
+ public:
+  static Description describe() {
+    return {.name = "cross-validation",
+            .summary = "Tests on each of several stratified folds in turn, and trains on the others.",
+            .parameters = {integer("folds", 10, "How many folds.").between(2, 100000),
+                           integer("repeats", 1, "How often to do so, with new folds.").between(1, 100000)}};
+  }
+  explicit CrossValidation(const Parameters& parameters)
+      : folds_(parameters.count("folds")), repeats_(parameters.count("repeats")) {}
+
+  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override { kit::require_two_units(sample);
+    if (repeats_ * sample.rows() > 2'000'000'000 || repeats_ * std::min(folds_, sample.rows()) > 10'000'000) {
+      throw Error("so many repeats would not fit in memory; lower \"repeats\"");
+    }
+    std::vector<Split> splits;
+    for (std::size_t repeat = 0; repeat < repeats_; ++repeat) {
+      for (auto& fold : kit::make_folds(sample, folds_, context.random())) splits.push_back({std::move(fold)});
+    }
+    if (const std::size_t made = splits.size() / repeats_; made < folds_) {
+      context.notice(fmt::format("cross-validation has {} folds, one for each {}", made, sample.groups ? "group" : "row"));
+    }
+    return splits;
+  }
+
+ private:
+  std::size_t folds_;
+  std::size_t repeats_;
+};
+
+/// The rows of each group or, without groups, each row alone.
+std::vector<std::vector<Row>> units_of(const Sample& sample) {
+  kit::require_two_units(sample);
+  std::vector<std::vector<Row>> units(sample.groups ? sample.groups->level_count() + 1 : sample.rows());
+  for (Row row = 0; row < sample.rows(); ++row) units[sample.groups ? sample.groups->codes()[row] : row].push_back(row);
+  std::erase_if(units, [](const auto& rows) { return rows.empty(); });
+  return units;
+}
+
+class LeaveOneOut final : public Resampler {
+ public:
+  static Description describe() { return {.name = "leave-one-out", .summary = "Tests on each row or group in turn, and trains on all the others."}; }
+
+  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& /*context*/) const override {
+    std::vector<Split> splits;
+    for (std::vector<Row>& unit : units_of(sample)) splits.push_back({std::move(unit)});
+    return splits;
+  }
+};
+
+class Bootstrap final : public Resampler {
+ public:
+  static Description describe() {
+    return {.name = "bootstrap", .summary = "Trains on rows or groups drawn with replacement, and tests on those that were not drawn.",
+            .parameters = {integer("repeats", 25, "How many draws.").between(1, 10000)}};
+  }
+
+  explicit Bootstrap(const Parameters& parameters) : repeats_(parameters.count("repeats")) {}
+
+  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override {
+    if (repeats_ * sample.rows() > 1'000'000'000) throw Error("so many repeats would not fit in memory; lower \"repeats\"");
+    const std::vector<std::vector<Row>> units = units_of(sample);
+    std::vector<Split> splits;
+    while (splits.size() < repeats_) {
+      std::vector<Row> copies(sample.rows());
+      for (std::size_t draw = 0; draw < units.size(); ++draw) {
+        for (const Row row : units[context.random().below(units.size())]) ++copies[row];
+      }
+      Split split;
+      std::vector<Row>& train = split.train.emplace();
+      for (Row row = 0; row < sample.rows(); ++row) {
+        train.insert(train.end(), copies[row], row);
+        if (copies[row] == 0) split.test.push_back(row);
+      }
+      if (!split.test.empty()) splits.push_back(std::move(split));
+    }
+    return splits;
+  }
+
+ private:
+  std::size_t repeats_;
+};
+
+}  // namespace
+
+ASSAY_PLUGIN(CrossValidation, LeaveOneOut, Bootstrap)
