@@ -3,6 +3,15 @@ file(GLOB plugin_sources CONFIGURE_DEPENDS */*/*.cpp)
 list(TRANSFORM plugin_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE plugin_folders)
 list(REMOVE_DUPLICATES plugin_folders)
 
+# The library of a plugin that is gone would otherwise still be loaded.
+file(GLOB built_plugins ${PROJECT_BINARY_DIR}/lib/assay/*.so)
+foreach(library ${built_plugins})
+  cmake_path(GET library STEM name)
+  if(NOT "${plugin_folders};" MATCHES "/${name};")
+    file(REMOVE ${library})
+  endif()
+endforeach()
+
 add_custom_target(plugins)
 foreach(folder ${plugin_folders})
   cmake_path(GET folder FILENAME name)

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Plugins that misbehave, each in a folder of its own so that a test loads only the one that it wants.
+function(add_test_plugin name source)
+  assay_add_plugin(test_${name} ${source})
+  target_compile_definitions(test_${name} PRIVATE ${ARGN})
+  set_target_properties(test_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-plugins/${name})
+  add_dependencies(assay_tests test_${name})
+endfunction()
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(assay_tests ${test_sources})
+target_include_directories(assay_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
+# The tests themselves do little work, and compile in half the time like this.
+target_compile_options(assay_tests PRIVATE -O0)
+target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main GTest::gmock)
+target_precompile_headers(assay_tests PRIVATE ${assay_common_headers} <filesystem> <gmock/gmock.h> <assay/plugin.hpp>)
+add_dependencies(assay_tests assay)
+gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+add_test_plugin(unruly misbehaving/unruly.cpp)
+add_test_plugin(crashes_on_load misbehaving/unloadable.cpp CRASHES_ON_LOAD)
+add_test_plugin(lacks_symbol misbehaving/unloadable.cpp LACKS_SYMBOL)
+set_property(TARGET test_lacks_symbol PROPERTY LINK_OPTIONS "")
+add_test_plugin(no_plugin misbehaving/unloadable.cpp NO_PLUGIN)
+add_test_plugin(other_abi misbehaving/unloadable.cpp CRASHES_ON_LOAD OTHER_ABI)
+add_test_plugin(debug_containers misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLIBCXX_DEBUG)
+add_test_plugin(old_strings misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLIBCXX_USE_CXX11_ABI=0)
