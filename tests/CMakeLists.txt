@@ -14,7 +14,7 @@ add_executable(assay_tests ${test_sources})
 target_include_directories(assay_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests themselves do little work, and compile in half the time like this.
-target_compile_options(assay_tests PRIVATE -O0)
+target_compile_options(assay_tests PRIVATE -O0 -Wno-dangling-else)
 target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main GTest::gmock)
 target_precompile_headers(assay_tests PRIVATE ${assay_common_headers} <filesystem> <gmock/gmock.h> <assay/plugin.hpp>)
 add_dependencies(assay_tests assay)

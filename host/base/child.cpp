@@ -33,7 +33,8 @@ bool transfer_all(int descriptor, Byte* bytes, std::size_t size, const Transfer&
 
 bool Channel::send(std::string_view message) const {
   const std::size_t size = message.size();
-  return transfer_all(descriptor_, reinterpret_cast<const char*>(&size), sizeof(size), ::send) && transfer_all(descriptor_, message.data(), size, ::send);
+  return transfer_all(descriptor_, reinterpret_cast<const char*>(&size), sizeof(size), ::send) &&
+         transfer_all(descriptor_, message.data(), size, ::send);
 }
 
 std::optional<std::string> Channel::receive() const {
@@ -94,7 +95,8 @@ std::string current_error() {
   }
 }
 
-std::vector<Mishap> rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt, unsigned seconds_each) {
+std::vector<Mishap> rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt,
+                             unsigned seconds_each) {
   std::vector<Mishap> mishaps;
   while (mishaps.size() < count) {
     Child child([&](const Channel& parent) {

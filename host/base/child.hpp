@@ -46,7 +46,7 @@ class Child {
 std::string current_error();
 
 struct Mishap {
-  std::string cause;  ///< Empty when all went well.
+  std::string cause;      ///< Empty when all went well.
   bool is_fatal = false;  ///< It ended or stalled the process, and did not just throw.
 };
 

@@ -41,25 +41,55 @@ std::string suggestion(const std::string& unknown, const std::vector<std::string
 }
 
 std::string algorithm_suggestion(const std::string& unknown, const std::vector<std::string>& names) {
-  static const std::map<std::string, std::string> ours{
-      {"j48", "[c45, error-based]"}, {"c50", "[c45, error-based]"}, {"jrip", "[ripper]"}, {"part", "[c45, to-rules]"},
-      {"m5p", "[model-tree, m5]"}, {"cubist", "[model-tree, m5]"}, {"reptree", "[cart, reduced-error]"},
-      {"rpart", "[cart, cost-complexity]"}, {"simplecart", "[cart, cost-complexity]"}, {"decisiontree", "[cart, cost-complexity]"},
-      {"decisiontreeclassifier", "[cart]"}, {"decisiontreeregressor", "[cart]"}, {"microsoftdecisiontrees", "[bayesian-tree]"},
-      {"zeror", "[baseline]"}, {"dummyclassifier", "[baseline]"}, {"lm", "[linear-regression]"}, {"ols", "[linear-regression]"},
-      {"glm", "[logistic]"}, {"logisticregression", "[logistic]"}, {"lineardiscriminantanalysis", "[lda]"},
-      {"categoricalnb", "[naive-bayes]"}, {"gaussiannb", "[mdl, naive-bayes]"}, {"apriori", "[all-rules]"},
-      {"randomforestclassifier", "[random-forest]"}, {"randomforestregressor", "[random-forest]"}, {"ebm", "[additive]"}};
+  static const std::map<std::string, std::string> ours{{"j48", "[c45, error-based]"},
+                                                       {"c50", "[c45, error-based]"},
+                                                       {"jrip", "[ripper]"},
+                                                       {"part", "[c45, to-rules]"},
+                                                       {"m5p", "[model-tree, m5]"},
+                                                       {"cubist", "[model-tree, m5]"},
+                                                       {"reptree", "[cart, reduced-error]"},
+                                                       {"rpart", "[cart, cost-complexity]"},
+                                                       {"simplecart", "[cart, cost-complexity]"},
+                                                       {"decisiontree", "[cart, cost-complexity]"},
+                                                       {"decisiontreeclassifier", "[cart]"},
+                                                       {"decisiontreeregressor", "[cart]"},
+                                                       {"microsoftdecisiontrees", "[bayesian-tree]"},
+                                                       {"zeror", "[baseline]"},
+                                                       {"dummyclassifier", "[baseline]"},
+                                                       {"lm", "[linear-regression]"},
+                                                       {"ols", "[linear-regression]"},
+                                                       {"glm", "[logistic]"},
+                                                       {"logisticregression", "[logistic]"},
+                                                       {"lineardiscriminantanalysis", "[lda]"},
+                                                       {"categoricalnb", "[naive-bayes]"},
+                                                       {"gaussiannb", "[mdl, naive-bayes]"},
+                                                       {"apriori", "[all-rules]"},
+                                                       {"randomforestclassifier", "[random-forest]"},
+                                                       {"randomforestregressor", "[random-forest]"},
+                                                       {"ebm", "[additive]"}};
   const auto found = ours.find(bare(unknown));
   return found == ours.end() ? suggestion(unknown, names) : "; in assay that is " + found->second;
 }
 
 std::string parameter_suggestion(const std::string& unknown, const std::vector<std::string>& names) {
-  static const std::map<std::string, std::string> ours{
-      {"minsamplesleaf", "min-leaf"}, {"minbucket", "min-leaf"}, {"minnumobj", "min-leaf"}, {"mincases", "min-leaf"},
-      {"minimumsupport", "min-leaf"}, {"minimpuritydecrease", "min-gain"}, {"confidencefactor", "confidence"}, {"cf", "confidence"},
-      {"ccpalpha", "alpha"}, {"laplace", "smoothing"}, {"alpha", "smoothing"}, {"nbins", "bins"}, {"nsplits", "folds"},
-      {"testsize", "test"}, {"nestimators", "trees"}, {"ntree", "trees"}, {"randomstate", "seed"}, {"fitintercept", "intercept"}};
+  static const std::map<std::string, std::string> ours{{"minsamplesleaf", "min-leaf"},
+                                                       {"minbucket", "min-leaf"},
+                                                       {"minnumobj", "min-leaf"},
+                                                       {"mincases", "min-leaf"},
+                                                       {"minimumsupport", "min-leaf"},
+                                                       {"minimpuritydecrease", "min-gain"},
+                                                       {"confidencefactor", "confidence"},
+                                                       {"cf", "confidence"},
+                                                       {"ccpalpha", "alpha"},
+                                                       {"laplace", "smoothing"},
+                                                       {"alpha", "smoothing"},
+                                                       {"nbins", "bins"},
+                                                       {"nsplits", "folds"},
+                                                       {"testsize", "test"},
+                                                       {"nestimators", "trees"},
+                                                       {"ntree", "trees"},
+                                                       {"randomstate", "seed"},
+                                                       {"fitintercept", "intercept"}};
   const auto found = ours.find(bare(unknown));
   if (found == ours.end() || std::ranges::count(names, found->second) == 0) return suggestion(unknown, names);
   return fmt::format("; in assay that is \"{}\"", found->second);

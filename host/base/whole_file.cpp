@@ -34,7 +34,8 @@ void write_draft(const fs::path& draft, const Writer& write) {
 void protect_inputs(const fs::path& path, const std::vector<std::string>& inputs) {
   std::error_code absent;
   for (const std::string& input : inputs) {
-    if (fs::equivalent(path, input, absent)) throw Error(fmt::format("--out would replace {}, which the command reads", input));
+    if (fs::equivalent(path, input, absent))
+      throw Error(fmt::format("--out would replace {}, which the command reads", input));
   }
 }
 

@@ -30,7 +30,8 @@ Cells numbers_in(const Column& column) {
   }
   if (cells.missing == column.size()) return cells;
   cells.values = fmt::format("{} to {}", cell_text(low, column.variable()), cell_text(high, column.variable()));
-  if (!column.variable().is_date) cells.values += ", mean " + rounded_text(sum / static_cast<double>(column.size() - cells.missing));
+  if (!column.variable().is_date)
+    cells.values += ", mean " + rounded_text(sum / static_cast<double>(column.size() - cells.missing));
   return cells;
 }
 
@@ -39,7 +40,8 @@ Cells categories_in(const Column& column) {
   std::vector<std::size_t> counts(column.level_count() + 1);
   for (std::size_t row = 0; row < column.size(); ++row) ++counts[column.codes()[row]];
   std::vector<std::string> parts(column.level_count());
-  for (std::size_t level = 0; level < std::min(shown, parts.size()); ++level) parts[level] = fmt::format("{} ({})", column.variable().levels[level], counts[level]);
+  for (std::size_t level = 0; level < std::min(shown, parts.size()); ++level)
+    parts[level] = fmt::format("{} ({})", column.variable().levels[level], counts[level]);
   return {counts.back(), short_list(parts, shown)};
 }
 
@@ -64,10 +66,14 @@ int describe_command(const Options& options, const Catalog& catalog) {
     constexpr std::array types{"numeric", "ordered", "nominal"};
     const Column& column = data.table[i];
     const Cells cells = column.is_numeric() ? numbers_in(column) : categories_in(column);
-    lines[i + 1] = {column.name(), role_of(i, data), column.variable().is_date ? "date" : types.at(static_cast<std::size_t>(column.variable().type)), cells.missing, cells.values};
+    lines[i + 1] = {column.name(), role_of(i, data),
+                    column.variable().is_date ? "date" : types.at(static_cast<std::size_t>(column.variable().type)),
+                    cells.missing, cells.values};
   });
   write_output("", [&](std::ostream& out) {
-    out << printable(fmt::format("{}: {} and {}, read as {}", options.data, counted(data.table.rows, "row"), counted(data.table.width(), "column"), data.spec.reader.name() + data.how_read)) << '\n';
+    out << printable(fmt::format("{}: {} and {}, read as {}", options.data, counted(data.table.rows, "row"),
+                                 counted(data.table.width(), "column"), data.spec.reader.name() + data.how_read))
+        << '\n';
     for (const std::string& notice : data.notices) out << printable(notice) << '\n';
     out << '\n' << grid_text(lines);
   });

@@ -14,12 +14,15 @@ namespace {
 Yaml settings_from(const std::vector<std::string>& words) {
   Yaml settings;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (!words[i].starts_with("--")) throw Error(fmt::format("\"{}\" was not expected; the format goes after --as", words[i]));
+    if (!words[i].starts_with("--"))
+      throw Error(fmt::format("\"{}\" was not expected; the format goes after --as", words[i]));
     const std::size_t equals = words[i].find('=');
     const std::string name = words[i].substr(2, equals - 2);
     std::string value = "true";
-    if (equals != std::string::npos) value = words[i].substr(equals + 1);
-    else if (i + 1 < words.size() && !words[i + 1].starts_with("--")) value = words[++i];
+    if (equals != std::string::npos)
+      value = words[i].substr(equals + 1);
+    else if (i + 1 < words.size() && !words[i + 1].starts_with("--"))
+      value = words[++i];
     settings.set(name, yaml_of(value));
   }
   return settings;
@@ -36,7 +39,8 @@ int export_command(const Options& options, const Catalog& catalog) {
   const Model model = load_model(options.models[0]);
   const std::vector<Form>& takes = step.value().entry->description.takes;
   if (!takes.empty() && std::ranges::count(takes, form_of(model)) == 0) {
-    throw Error(fmt::format("\"{}\" cannot express a {}, which {} is", options.format, name_of(form_of(model)), options.models[0]));
+    throw Error(fmt::format("\"{}\" cannot express a {}, which {} is", options.format, name_of(form_of(model)),
+                            options.models[0]));
   }
   protect_inputs(options.out, options.models);
   write_output(options.out, [&](std::ostream& out) { step.value().create<Exporter>()->write(model, out); });

@@ -42,8 +42,14 @@ class CommandLine {
   using Command = int (*)(const Options&, const Catalog&);
 
   void add_common_flags(CLI::App& app) {
-    app.add_option_function<std::vector<std::string>>("--plugins", [this](const auto& folders) { plugin_folders_.insert(plugin_folders_.end(), folders.begin(), folders.end()); },
-                                                      "A further folder of plugins")->type_name("DIR")->allow_extra_args(false);
+    app.add_option_function<std::vector<std::string>>(
+           "--plugins",
+           [this](const auto& folders) {
+             plugin_folders_.insert(plugin_folders_.end(), folders.begin(), folders.end());
+           },
+           "A further folder of plugins")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
     app.add_flag("-q,--quiet", quiet_, "Show errors only");
     app.add_flag("-v,--verbose", verbose_, "Show each trial, and what algorithms log");
   }
@@ -56,16 +62,23 @@ class CommandLine {
   }
 
   void add_data_flags(CLI::App& app, const std::vector<std::string>& keys) {
-    for (const std::string& key : keys) app.add_option("--" + key, options_.data_flags[key], key_named(data_keys(), key).help)->allow_extra_args(false)->type_name("");
+    for (const std::string& key : keys)
+      app.add_option("--" + key, options_.data_flags[key], key_named(data_keys(), key).help)
+          ->allow_extra_args(false)
+          ->type_name("");
   }
 
   void add_table(CLI::App& app) {
     app.add_option("DATA", options_.data, "A table, or - for standard input")->required();
-    add_data_flags(app, {"target", "task", "use", "ignore", "types", "missing", "group", "weight", "positive", "costs", "decimal", "dates", "encoding", "sheet", "reader"});
+    add_data_flags(app, {"target", "task", "use", "ignore", "types", "missing", "group", "weight", "positive", "costs",
+                         "decimal", "dates", "encoding", "sheet", "reader"});
     add_threads(app);
   }
 
-  void add_threads(CLI::App& app) { app.add_option("--threads", options_.threads, "For the whole run; by default, all usable cores")->check(CLI::Range(1, 4096)); }
+  void add_threads(CLI::App& app) {
+    app.add_option("--threads", options_.threads, "For the whole run; by default, all usable cores")
+        ->check(CLI::Range(1, 4096));
+  }
 
   void add_run_flags(CLI::App& app) {
     app.add_option("--out", options_.out, "The results folder; by default, results/NAME")->type_name("DIR");
@@ -93,10 +106,14 @@ class CommandLine {
   }
 
   void add_model(CLI::App& app, const std::string& name) {
-    app.add_option_function<std::string>(name, [this](const std::string& file) { options_.models.push_back(file); }, "A saved model")->required();
+    app.add_option_function<std::string>(
+           name, [this](const std::string& file) { options_.models.push_back(file); }, "A saved model")
+        ->required();
   }
 
-  void add_out_file(CLI::App& app) { app.add_option("--out", options_.out, "A file to write in place of standard output")->type_name("FILE"); }
+  void add_out_file(CLI::App& app) {
+    app.add_option("--out", options_.out, "A file to write in place of standard output")->type_name("FILE");
+  }
 
   void add_model_commands() {
     CLI::App& predict = add("predict", "Apply a saved model to a table, and write CSV", predict_command);
@@ -104,13 +121,17 @@ class CommandLine {
     add_table(predict);
     add_out_file(predict);
     predict.add_flag("--explain", options_.explain, "Add the reason for each prediction");
-    predict.add_option("--keep", options_.keep, "Copy a column to the output")->type_name("COLUMN")->allow_extra_args(false);
+    predict.add_option("--keep", options_.keep, "Copy a column to the output")
+        ->type_name("COLUMN")
+        ->allow_extra_args(false);
     predict.add_flag("--raw", options_.raw, "Write text as it is, even where a spreadsheet would run it as a formula");
 
     CLI::App& exporting = add("export", "Write a saved model as text, rules, SQL or another format", export_command);
     add_model(exporting, "MODEL");
     add_out_file(exporting);
-    exporting.add_option("--as", options_.format, "An exporter. Its parameters are flags too: see `assay plugins FORMAT`")->type_name("FORMAT");
+    exporting
+        .add_option("--as", options_.format, "An exporter. Its parameters are flags too: see `assay plugins FORMAT`")
+        ->type_name("FORMAT");
     exporting.allow_extras();
   }
 

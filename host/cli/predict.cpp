@@ -47,10 +47,12 @@ class Predicting {
     const std::vector<std::string> names = source.header();
     for (const std::string& pattern : options.keep) {
       const std::vector<std::size_t> found = find_names(pattern, names);
-      if (found.empty()) throw Error(fmt::format("{} has no column \"{}\"{}", options.data, pattern, suggestion(pattern, names)));
+      if (found.empty())
+        throw Error(fmt::format("{} has no column \"{}\"{}", options.data, pattern, suggestion(pattern, names)));
       kept_.insert(kept_.end(), found.begin(), found.end());
     }
-    read_like(inputs_, *source_of(names, {}), spec.notation, options.data, Context());  // A lacking column is an error before any output.
+    read_like(inputs_, *source_of(names, {}), spec.notation, options.data,
+              Context());  // A lacking column is an error before any output.
   }
 
   void write(std::ostream& out, const Context& context) const {
@@ -60,7 +62,8 @@ class Predicting {
     const std::size_t at_once = 2 * usable_cores();
     for (std::size_t first = 0; first < sizes.size(); first += at_once) {
       std::vector<Output> outputs(std::min(at_once, sizes.size() - first));
-      context.parallel_for(outputs.size(), [&](std::size_t i) { outputs[i] = answer(Block(source_, first + i, sizes[first + i])); });
+      context.parallel_for(outputs.size(),
+                           [&](std::size_t i) { outputs[i] = answer(Block(source_, first + i, sizes[first + i])); });
       for (const Output& output : outputs) {
         if (output.error) std::rethrow_exception(output.error);
         out << output.text;
@@ -68,8 +71,12 @@ class Predicting {
         total.unseen += output.unseen;
       }
     }
-    if (total.missing > 0) log_notice(fmt::format("{}: {} in the columns that the model uses", options_.data, counted(total.missing, "missing cell")));
-    if (total.unseen > 0) log_notice(fmt::format("{}: {} a category that training never saw", options_.data, counted(total.unseen, "cell has", "cells have")));
+    if (total.missing > 0)
+      log_notice(fmt::format("{}: {} in the columns that the model uses", options_.data,
+                             counted(total.missing, "missing cell")));
+    if (total.unseen > 0)
+      log_notice(fmt::format("{}: {} a category that training never saw", options_.data,
+                             counted(total.unseen, "cell has", "cells have")));
   }
 
  private:
@@ -95,7 +102,8 @@ class Predicting {
   Output answer(const Block& block) const try {
     const Table table = read_like(inputs_, block, spec_.notation, options_.data, Context());
     const Predictions predictions = predict(model_, table);
-    const std::vector<std::string> reasons = options_.explain ? explain(model_, table, predictions) : std::vector<std::string>();
+    const std::vector<std::string> reasons =
+        options_.explain ? explain(model_, table, predictions) : std::vector<std::string>();
     std::vector<std::string> kept;
     if (!kept_.empty()) {
       block.read(0, [&](std::span<const std::string_view> cells, std::size_t /*line*/) {

@@ -25,13 +25,16 @@ void apply_flags(Yaml& root, Options options) {
   if (!options.data.empty()) {
     entries.resize(1);
     const bool same_format = fs::path(entries[0]["file"].text).extension() == fs::path(options.data).extension();
-    std::erase_if(entries[0].items, [&](const Yaml& item) { return item.key == "name" || (item.key == "reader" && !same_format); });
+    std::erase_if(entries[0].items,
+                  [&](const Yaml& item) { return item.key == "name" || (item.key == "reader" && !same_format); });
     if (options.data != "-") options.data = fs::absolute(options.data);
   }
   for (Yaml& entry : entries) {
     // What was said of one target does not hold for another.
     if (options.data_flags.contains("target") && options.data_flags["target"] != std::vector{entry["target"].text}) {
-      std::erase_if(entry.items, [](const Yaml& item) { return item.key == "task" || item.key == "positive" || item.key == "costs"; });
+      std::erase_if(entry.items, [](const Yaml& item) {
+        return item.key == "task" || item.key == "positive" || item.key == "costs";
+      });
     }
     entry = with_data_flags(std::move(entry), options);
   }
@@ -68,12 +71,16 @@ int conclude(const Results& results, const fs::path& folder) {
   for (const Standings& task : results.tasks) {
     for (const std::string& notice : task.notices) log_notice(notice);
     for (const Standing& standing : task.pipelines) {
-      if (!standing.is_ok()) log_error(fmt::format("{} failed on {}: {}", standing.pipeline->name, task.task->name, standing.error));
+      if (!standing.is_ok())
+        log_error(fmt::format("{} failed on {}: {}", standing.pipeline->name, task.task->name, standing.error));
       all_ok = all_ok && standing.is_ok();
     }
   }
-  write_output("", [&](std::ostream& out) { out << results_text(results, isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr); });
-  log_info(fmt::format("the results are in {}; open {} in a browser", folder.string(), (folder / "report.html").string()));
+  write_output("", [&](std::ostream& out) {
+    out << results_text(results, isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr);
+  });
+  log_info(
+      fmt::format("the results are in {}; open {} in a browser", folder.string(), (folder / "report.html").string()));
   return all_ok ? 0 : 1;
 }
 
@@ -81,7 +88,8 @@ using Planner = Plan (*)(const Options&, const Catalog&, const PoolServices&);
 
 int run(const Options& options, const Catalog& catalog, Planner planner, const fs::path& named_after) {
   const std::unique_ptr<Link> link = join_cluster();
-  const std::size_t threads = options.threads > 0 ? options.threads : std::max<std::size_t>(1, usable_cores() / ranks_on_this_machine());
+  const std::size_t threads =
+      options.threads > 0 ? options.threads : std::max<std::size_t>(1, usable_cores() / ranks_on_this_machine());
   limit_threads(threads);
   const PoolServices services;
   const Context context(services, 1);
@@ -93,20 +101,28 @@ int run(const Options& options, const Catalog& catalog, Planner planner, const f
     return 0;
   }
   announce(plan);
-  const fs::path out = options.out.empty() ? fs::path("results") / file_names({named_after.stem()})[0] : fs::path(options.out);
+  const fs::path out =
+      options.out.empty() ? fs::path("results") / file_names({named_after.stem()})[0] : fs::path(options.out);
   Folder folder(out, planned_files(plan));
   Ledger ledger(plan, std::move(keys), folder.journal(), options.fresh);
-  if (link) lead_cluster(*link, plan, ledger, fingerprint, threads);
-  else if (options.in_process) run_in_process(plan, ledger);
-  else run_in_workers(plan, ledger, ledger.left_to_run(), threads);
+  if (link)
+    lead_cluster(*link, plan, ledger, fingerprint, threads);
+  else if (options.in_process)
+    run_in_process(plan, ledger);
+  else
+    run_in_workers(plan, ledger, ledger.left_to_run(), threads);
   clear_progress();
   return conclude(write_results(plan, ledger, folder, context), out);
 }
 
 }  // namespace
 
-int run_command(const Options& options, const Catalog& catalog) { return run(options, catalog, plan_from_file, options.experiment); }
-int compare_command(const Options& options, const Catalog& catalog) { return run(options, catalog, plan_for_table, options.data); }
+int run_command(const Options& options, const Catalog& catalog) {
+  return run(options, catalog, plan_from_file, options.experiment);
+}
+int compare_command(const Options& options, const Catalog& catalog) {
+  return run(options, catalog, plan_for_table, options.data);
+}
 
 int validate_command(const Options& options, const Catalog& catalog) {
   const Plan plan = plan_from_file(options, catalog, PoolServices());
@@ -114,8 +130,10 @@ int validate_command(const Options& options, const Catalog& catalog) {
   std::size_t refits = 0;
   for (const PlannedTask& task : plan.tasks) refits += task.refit ? plan.experiment.pipelines.size() : 0;
   write_output("", [&](std::ostream& out) {
-    out << fmt::format("{} is valid: {}, {}, {}{}\n", printable(options.experiment), counted(plan.tasks.size(), "task"), counted(plan.experiment.pipelines.size(), "pipeline"),
-                       counted(plan.trial_count - refits, "trial"), refits > 0 ? " and " + counted(refits, "refit") : "");
+    out << fmt::format("{} is valid: {}, {}, {}{}\n", printable(options.experiment), counted(plan.tasks.size(), "task"),
+                       counted(plan.experiment.pipelines.size(), "pipeline"),
+                       counted(plan.trial_count - refits, "trial"),
+                       refits > 0 ? " and " + counted(refits, "refit") : "");
   });
   return 0;
 }

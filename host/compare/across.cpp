@@ -18,11 +18,13 @@ struct Contender {
 double advantage(double loss, double other_loss, const Standings& task) {
   const double size = std::abs(loss) + std::abs(other_loss);
   if (std::abs(other_loss - loss) <= 1e-12 * size) return 0;
-  const bool has_unit = task.task->kind() == Task::regression && task.task->metrics[0].entry->description.lower_is_better;
+  const bool has_unit =
+      task.task->kind() == Task::regression && task.task->metrics[0].entry->description.lower_is_better;
   return (other_loss - loss) / (has_unit ? size : 1);
 }
 
-void hold_duels(Contest& contest, const std::vector<std::vector<double>>& losses, const std::vector<Standings>& tasks, std::size_t best) {
+void hold_duels(Contest& contest, const std::vector<std::vector<double>>& losses, const std::vector<Standings>& tasks,
+                std::size_t best) {
   std::vector<double> p_values;
   const std::size_t count = contest.names.size();
   for (std::size_t a = 0; a < count; ++a) {
@@ -30,7 +32,8 @@ void hold_duels(Contest& contest, const std::vector<std::vector<double>>& losses
       if (count > most_for_all_pairs && a != best && b != best) continue;
       Duel& duel = contest.duels.emplace_back(a, b);
       std::vector<double> advantages;
-      for (std::size_t task = 0; task < tasks.size(); ++task) advantages.push_back(advantage(losses[task][a], losses[task][b], tasks[task]));
+      for (std::size_t task = 0; task < tasks.size(); ++task)
+        advantages.push_back(advantage(losses[task][a], losses[task][b], tasks[task]));
       duel.wins = std::ranges::count_if(advantages, [](double amount) { return amount > 0; });
       duel.ties = std::ranges::count(advantages, 0);
       duel.losses = tasks.size() - duel.wins - duel.ties;
@@ -44,16 +47,20 @@ void hold_duels(Contest& contest, const std::vector<std::vector<double>>& losses
 std::string verdict_of(const Contest& contest, std::size_t best) {
   std::vector<std::string> rivals;
   for (const Duel& duel : contest.duels) {
-    if ((duel.a == best || duel.b == best) && duel.p_adjusted >= 0.05) rivals.push_back(contest.names[duel.a + duel.b - best]);
+    if ((duel.a == best || duel.b == best) && duel.p_adjusted >= 0.05)
+      rivals.push_back(contest.names[duel.a + duel.b - best]);
   }
-  const std::string opening = fmt::format("Over {} tasks, {} has the best mean rank", contest.tasks, contest.names[best]);
+  const std::string opening =
+      fmt::format("Over {} tasks, {} has the best mean rank", contest.tasks, contest.names[best]);
   if (contest.duels.empty()) return opening + ".";
-  return rivals.empty() ? opening + ", clearly ahead of the rest." : fmt::format("{}, but {} cannot be told from it.", opening, short_list(rivals, 6));
+  return rivals.empty() ? opening + ", clearly ahead of the rest."
+                        : fmt::format("{}, but {} cannot be told from it.", opening, short_list(rivals, 6));
 }
 
 void hold(Contest& contest, const std::vector<Contender>& contenders, const std::vector<Standings>& tasks) {
   const Step& metric = tasks[0].task->metrics[0];
-  const bool shared = std::ranges::all_of(tasks, [&](const Standings& task) { return task.task->metrics[0].entry == metric.entry; });
+  const bool shared =
+      std::ranges::all_of(tasks, [&](const Standings& task) { return task.task->metrics[0].entry == metric.entry; });
   const double sign = metric.entry->description.lower_is_better ? 1 : -1;
   std::vector<std::vector<double>> losses(tasks.size());
   for (const Contender& contender : contenders) {
@@ -68,7 +75,8 @@ void hold(Contest& contest, const std::vector<Contender>& contenders, const std:
   }
   contest.tasks = tasks.size();
   contest.ranks = friedman(losses);
-  const auto best = static_cast<std::size_t>(std::ranges::min_element(contest.ranks.mean_ranks) - contest.ranks.mean_ranks.begin());
+  const auto best =
+      static_cast<std::size_t>(std::ranges::min_element(contest.ranks.mean_ranks) - contest.ranks.mean_ranks.begin());
   hold_duels(contest, losses, tasks, best);
   contest.verdict = verdict_of(contest, best);
 }
@@ -84,7 +92,8 @@ std::vector<Contest> contests_of(const std::vector<Standings>& tasks) {
     const Pipeline& pipeline = *tasks[0].pipelines[i].pipeline;
     fields[0].push_back({pipeline.name, {i}});
     for (const Choice& choice : pipeline.choices) {
-      auto contest = std::ranges::find_if(contests, [&](const Contest& c) { return c.family == pipeline.family && c.position == choice.position; });
+      auto contest = std::ranges::find_if(
+          contests, [&](const Contest& c) { return c.family == pipeline.family && c.position == choice.position; });
       if (contest == contests.end()) contest = contests.insert(contest, {pipeline.family, choice.position});
       fields.resize(contests.size());
       std::vector<Contender>& field = fields[contest - contests.begin()];

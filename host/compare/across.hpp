@@ -17,7 +17,7 @@ struct Duel {
 };
 
 struct Contest {
-  std::string family;    ///< With `position`: the `each` whose values contend. Empty for the pipelines themselves.
+  std::string family;  ///< With `position`: the `each` whose values contend. Empty for the pipelines themselves.
   std::string position;
   std::vector<std::string> names;
   std::vector<double> means;  ///< Of the first metric; NaN when the tasks do not share it.

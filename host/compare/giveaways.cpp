@@ -34,7 +34,9 @@ std::vector<std::string> find_giveaways(const Sample& sample, const Context& con
   std::vector<std::string> names(sample.inputs.width());
   context.sized_for(shuffled.size() * names.size()).parallel_for(names.size(), [&](std::size_t column) {
     std::vector<double> cells(shuffled.size());
-    std::ranges::transform(shuffled, cells.begin(), [&](Row row) { return std::isnan(sample.inputs[column][row]) ? infinity : sample.inputs[column][row]; });
+    std::ranges::transform(shuffled, cells.begin(), [&](Row row) {
+      return std::isnan(sample.inputs[column][row]) ? infinity : sample.inputs[column][row];
+    });
     const Column sortable = Column::of_numbers("", cells);
     std::vector<Row> rows(cells.size());
     std::ranges::transform(sortable.order(), rows.begin(), [&](Row position) { return shuffled[position]; });

@@ -9,7 +9,8 @@ Pooled Pooled::take(const RowSet& positions) const {
   part.rows.reserve(positions.size());
   for (const Row position : positions.rows()) {
     part.predictions.values[part.rows.size()] = predictions.values[position];
-    std::ranges::copy(predictions.probabilities_of(position), part.predictions.probabilities_of(part.rows.size()).begin());
+    std::ranges::copy(predictions.probabilities_of(position),
+                      part.predictions.probabilities_of(part.rows.size()).begin());
     part.rows.push_back(rows[position]);
   }
   return part;
@@ -44,7 +45,8 @@ Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials, std
     const std::vector<Row>& test = (*task.splits)[split].test;
     for (std::size_t i = 0; i < test.size(); ++i) {
       pooled.predictions.values[position[test[i]]] = trials[split].predictions.values[i];
-      std::ranges::copy(trials[split].predictions.probabilities_of(i), pooled.predictions.probabilities_of(position[test[i]]).begin());
+      std::ranges::copy(trials[split].predictions.probabilities_of(i),
+                        pooled.predictions.probabilities_of(position[test[i]]).begin());
     }
   }
   return pooled;

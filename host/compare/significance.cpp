@@ -51,7 +51,8 @@ Interval corrected_t(std::span<const double> values, double overlap) {
   const double sd = std::sqrt(moments.squares / freedom);
   const double error = sd * std::sqrt(1 / moments.weight + overlap);
   const double reach = t_reach(freedom) * error;
-  return {moments.mean, sd, moments.mean - reach, moments.mean + reach, std::abs(moments.mean) < 1e-300 ? 1 : t_test_p(moments.mean / error, freedom)};
+  return {moments.mean, sd, moments.mean - reach, moments.mean + reach,
+          std::abs(moments.mean) < 1e-300 ? 1 : t_test_p(moments.mean / error, freedom)};
 }
 
 std::vector<double> holm(const std::vector<double>& p_values) {
@@ -84,13 +85,17 @@ double wilcoxon_p(std::span<const double> differences) {
   for (std::size_t i = 0; i < ranks.size(); ++i) positive += differences[i] > 0 ? ranks[i] : 0;
   std::erase_if(ranks, [](double rank) { return std::isnan(rank); });
   const double total = std::reduce(ranks.begin(), ranks.end());
-  if (ranks.size() > 200) return t_test_p((2 * positive - total) / std::sqrt(std::inner_product(ranks.begin(), ranks.end(), ranks.begin(), 0.0)), infinity);
+  if (ranks.size() > 200)
+    return t_test_p(
+        (2 * positive - total) / std::sqrt(std::inner_product(ranks.begin(), ranks.end(), ranks.begin(), 0.0)),
+        infinity);
   // The chance of each sum of doubled ranks, up to the smaller of the two that were found.
   std::vector<double> chances(static_cast<std::size_t>(2 * std::min(positive, total - positive)) + 1);
   chances[0] = 1;
   for (const double rank : ranks) {
     const auto doubled = static_cast<std::size_t>(2 * rank);
-    for (std::size_t sum = chances.size(); sum-- > 0;) chances[sum] = (chances[sum] + (sum >= doubled ? chances[sum - doubled] : 0)) / 2;
+    for (std::size_t sum = chances.size(); sum-- > 0;)
+      chances[sum] = (chances[sum] + (sum >= doubled ? chances[sum - doubled] : 0)) / 2;
   }
   return std::min(1.0, 2 * std::reduce(chances.begin(), chances.end()));
 }

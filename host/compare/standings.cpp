@@ -16,7 +16,8 @@ namespace {
 /// scored together, and the spread comes from leaving out parts of those.
 bool needs_jackknife(const PlannedTask& task) {
   const auto is_one_row = [](const Split& split) { return split.test.size() == 1; };
-  return task.splits->size() == 1 || (std::ranges::all_of(*task.splits, is_one_row) && disjoint_splits(task) == task.splits->size());
+  return task.splits->size() == 1 ||
+         (std::ranges::all_of(*task.splits, is_one_row) && disjoint_splits(task) == task.splits->size());
 }
 
 double overlap_of(const PlannedTask& task) {
@@ -37,14 +38,17 @@ std::vector<std::vector<Row>> jackknife_parts(const Sample& test) {
   std::erase_if(units, [](const auto& rows) { return rows.empty(); });
   Random(1).shuffle(units);
   std::vector<std::vector<Row>> parts(std::min(units.size(), std::clamp<std::size_t>(100'000 / test.rows(), 20, 300)));
-  for (std::size_t i = 0; i < units.size(); ++i) std::ranges::copy(units[i], std::back_inserter(parts[i % parts.size()]));
+  for (std::size_t i = 0; i < units.size(); ++i)
+    std::ranges::copy(units[i], std::back_inserter(parts[i % parts.size()]));
   for (std::vector<Row>& part : parts) std::ranges::sort(part);
   return parts;
 }
 
-void jackknife(const PlannedTask& task, const std::vector<TrialResult>& trials, const std::vector<std::vector<Row>>& parts, std::vector<Score>& scores, const Context& context) {
+void jackknife(const PlannedTask& task, const std::vector<TrialResult>& trials,
+               const std::vector<std::vector<Row>>& parts, std::vector<Score>& scores, const Context& context) {
   const Pooled all = pool(task, trials, task.splits->size());
-  const Model frame{.target = task.frame.target.shared_variable(), .positive = task.frame.positive, .costs = task.frame.costs};
+  const Model frame{
+      .target = task.frame.target.shared_variable(), .positive = task.frame.positive, .costs = task.frame.costs};
   const auto score_on = [&](std::size_t metric, const Pooled& rows) {
     return task.metrics[metric].create<Metric>()->score(frame, rows.test, rows.predictions).value_or(missing_number);
   };
@@ -58,7 +62,8 @@ void jackknife(const PlannedTask& task, const std::vector<TrialResult>& trials, 
   const auto count = static_cast<double>(parts.size());
   context.parallel_for(parts.size() > 1 ? parts.size() : 0, [&](std::size_t part) {
     const Pooled rest = all.take(RowSet::all_but(parts[part], all.rows.size()));
-    for (const std::size_t metric : metrics) scores[metric].replicates[part] = count * scores[metric].interval.mean - (count - 1) * score_on(metric, rest);
+    for (const std::size_t metric : metrics)
+      scores[metric].replicates[part] = count * scores[metric].interval.mean - (count - 1) * score_on(metric, rest);
   });
 }
 
@@ -84,7 +89,8 @@ Standing standing_of(const Pipeline& pipeline, const PlannedTask& task, const st
     standing.fit_seconds += trial.fit_seconds;
     standing.predict_seconds += trial.predict_seconds;
     if (pipeline.variants.size() > 1) standing.chosen.push_back(trial.chosen);
-    for (std::size_t metric = 0; metric < task.metrics.size(); ++metric) standing.scores[metric].splits.push_back(trial.scores[metric]);
+    for (std::size_t metric = 0; metric < task.metrics.size(); ++metric)
+      standing.scores[metric].splits.push_back(trial.scores[metric]);
   }
   for (Score& score : standing.scores) {
     score.replicates = score.splits;
@@ -98,7 +104,9 @@ Comparison compare(const Standings& standings, std::size_t a, std::size_t b, boo
   const Score& second = standings.pipelines[b].scores[0];
   std::vector<double> differences(first.replicates.size());
   std::ranges::transform(first.replicates, second.replicates, differences.begin(), std::minus());
-  return {a, b, by_jackknife ? interval_about(first.interval.mean - second.interval.mean, differences, 0) : corrected_t(differences, overlap)};
+  return {a, b,
+          by_jackknife ? interval_about(first.interval.mean - second.interval.mean, differences, 0)
+                       : corrected_t(differences, overlap)};
 }
 
 void compare_pairs(Standings& standings) {
@@ -115,16 +123,19 @@ void compare_pairs(Standings& standings) {
   for (const std::size_t a : all_pairs ? scored : std::vector{best}) {
     for (const std::size_t b : scored) {
       if (all_pairs ? b <= a : b == a) continue;
-      p_values.push_back(standings.comparisons.emplace_back(compare(standings, a, b, by_jackknife, overlap)).difference.p);
+      p_values.push_back(
+          standings.comparisons.emplace_back(compare(standings, a, b, by_jackknife, overlap)).difference.p);
     }
   }
   // The best was picked from all pairs, so all of them count even when they are not listed.
-  p_values.resize(all_pairs ? p_values.size() : std::min<std::size_t>(scored.size() * (scored.size() - 1) / 2, 1'000'000), 1);
+  p_values.resize(
+      all_pairs ? p_values.size() : std::min<std::size_t>(scored.size() * (scored.size() - 1) / 2, 1'000'000), 1);
   p_values = holm(p_values);
   for (std::size_t i = 0; i < standings.comparisons.size(); ++i) {
     Comparison& pair = standings.comparisons[i];
     pair.p_adjusted = p_values[i];
-    if ((pair.a == best || pair.b == best) && !(pair.p_adjusted < 0.05)) standings.rivals.push_back(pair.a + pair.b - best);
+    if ((pair.a == best || pair.b == best) && !(pair.p_adjusted < 0.05))
+      standings.rivals.push_back(pair.a + pair.b - best);
   }
 }
 
@@ -137,7 +148,8 @@ void collect_notices(Standings& standings, const TaskTrials& trials) {
     const auto speaks = [](const TrialResult& trial) { return !trial.notices.empty(); };
     const auto trial = speaks(trials[i].back()) ? trials[i].end() - 1 : std::ranges::find_if(trials[i], speaks);
     if (trial == trials[i].end()) continue;
-    for (const std::string& notice : trial->notices) standings.notices.push_back(fmt::format("{}, {}: {}", task.name, standings.pipelines[i].pipeline->name, notice));
+    for (const std::string& notice : trial->notices)
+      standings.notices.push_back(fmt::format("{}, {}: {}", task.name, standings.pipelines[i].pipeline->name, notice));
   }
 }
 
@@ -146,7 +158,9 @@ void collect_links(Standings& standings, const TaskTrials& trials) {
     if (!standings.pipelines[i].is_ok()) continue;
     const TrialResult& trial = trials[i][standings.task->saved_trial().value_or(0)];
     for (const auto& [column, share] : trial.reliance) {
-      if (trial.explained > 0) standings.links.push_back({standings.pipelines[i].pipeline->name, column, standings.task->frame.target.name(), share * trial.explained});
+      if (trial.explained > 0)
+        standings.links.push_back({standings.pipelines[i].pipeline->name, column, standings.task->frame.target.name(),
+                                   share * trial.explained});
     }
   }
 }
@@ -161,7 +175,8 @@ double Standings::loss(std::size_t pipeline) const {
 std::vector<std::size_t> Standings::ranking() const {
   std::vector<std::size_t> order(pipelines.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t pipeline) { return std::isnan(loss(pipeline)) ? infinity : loss(pipeline); });
+  std::ranges::stable_sort(
+      order, {}, [&](std::size_t pipeline) { return std::isnan(loss(pipeline)) ? infinity : loss(pipeline); });
   return order;
 }
 
@@ -176,7 +191,8 @@ Standings judge(const Plan& plan, const PlannedTask& task, const TaskTrials& tri
   for (std::size_t i = 0; i < trials.size(); ++i) {
     Standing& standing = standings.pipelines[i] = standing_of(plan.experiment.pipelines[i], task, trials[i]);
     // Scores on the training rows say nothing of new ones, so they get no interval.
-    if (!standing.is_ok() || !needs_jackknife(task) || task.splits->front().train == task.splits->front().test) continue;
+    if (!standing.is_ok() || !needs_jackknife(task) || task.splits->front().train == task.splits->front().test)
+      continue;
     if (parts.empty()) parts = jackknife_parts(pool(task, trials[i], task.splits->size()).test);
     jackknife(task, trials[i], parts, standing.scores, context);
     for (Score& score : standing.scores) {

@@ -47,7 +47,8 @@ struct Found {
 
 /// The first choice with the keyword. `place` names where `node` stands.
 Found first_choice(Yaml& node, const std::string& keyword, const Found& place) {
-  if (const Yaml* options = alternatives_of(node); options != nullptr && options->key == keyword) return {&node, place.position, place.is_step};
+  if (const Yaml* options = alternatives_of(node); options != nullptr && options->key == keyword)
+    return {&node, place.position, place.is_step};
   for (std::size_t i = 0; i < node.items.size(); ++i) {
     Found inner = place;
     if (place.position.empty()) {
@@ -76,7 +77,8 @@ void expand_into(Expansion current, const std::string& keyword, const Catalog& c
 }  // namespace
 
 const Yaml* alternatives_of(const Yaml& node) {
-  const bool is_choice = node.is_map() && node.items.size() == 1 && (node.items[0].key == "each" || node.items[0].key == "best-of");
+  const bool is_choice =
+      node.is_map() && node.items.size() == 1 && (node.items[0].key == "each" || node.items[0].key == "best-of");
   return is_choice ? node.items.data() : nullptr;
 }
 

@@ -26,11 +26,14 @@ std::vector<Pattern> read_patterns(const Yaml& node, const Reading& reading) {
 ColumnRequest read_type(const Yaml& node, const Reading& reading) {
   if (node.is_list()) {
     std::vector<std::string> levels = read_texts(node, reading);
-    if (levels.empty() || std::set(levels.begin(), levels.end()).size() < levels.size()) reading.problems.add(node.line, fmt::format("the values of \"{}\" must be distinct", node.key));
+    if (levels.empty() || std::set(levels.begin(), levels.end()).size() < levels.size())
+      reading.problems.add(node.line, fmt::format("the values of \"{}\" must be distinct", node.key));
     return {.type = Type::ordered, .levels = std::move(levels)};
   }
   if (node.text != "numeric" && node.text != "nominal" && node.text != "date") {
-    reading.problems.add(node.line, fmt::format("the type of \"{}\" must be numeric, nominal, date, or a list of its values in order", node.key));
+    reading.problems.add(
+        node.line,
+        fmt::format("the type of \"{}\" must be numeric, nominal, date, or a list of its values in order", node.key));
   }
   return {.type = node.text == "nominal" ? Type::nominal : Type::numeric, .is_date = node.text == "date"};
 }
@@ -40,7 +43,8 @@ void read_columns(const Yaml& node, const Reading& reading, DataSpec& spec) {
   spec.use = read_patterns(node["use"], reading);
   spec.ignore = read_patterns(node["ignore"], reading);
   const Yaml& types = node["types"];
-  if (!types.is_null() && !types.is_map()) reading.problems.add(types.line, "`types` must map columns to types, as in `{zip: nominal}`");
+  if (!types.is_null() && !types.is_map())
+    reading.problems.add(types.line, "`types` must map columns to types, as in `{zip: nominal}`");
   for (const Yaml& type : types.items) {
     if (types.is_map()) spec.types.emplace_back(Pattern{type.key, type.line}, read_type(type, reading));
   }
@@ -48,7 +52,8 @@ void read_columns(const Yaml& node, const Reading& reading, DataSpec& spec) {
     spec.notation.missing = read_texts(node["missing"], reading);
     return;
   }
-  for (const Yaml& column : node["missing"].items) spec.missing_by_column.emplace_back(Pattern{column.key, column.line}, read_texts(column, reading));
+  for (const Yaml& column : node["missing"].items)
+    spec.missing_by_column.emplace_back(Pattern{column.key, column.line}, read_texts(column, reading));
 }
 
 /// The file itself if there is one of that name, and else the matches of a glob.
@@ -58,7 +63,8 @@ std::vector<fs::path> find_files(const std::string& pattern, const fs::path& fol
   std::error_code unreadable;
   if (fs::exists(plain, unreadable) || pattern.find_first_of("*?[") == std::string::npos) return {plain};
   std::string escaped;
-  for (const char byte : folder.string()) escaped.append(std::string_view("*?[\\").find(byte) == std::string_view::npos ? "" : "\\").push_back(byte);
+  for (const char byte : folder.string())
+    escaped.append(std::string_view("*?[\\").find(byte) == std::string_view::npos ? "" : "\\").push_back(byte);
   glob_t matches{};
   glob((fs::path(escaped) / pattern).c_str(), 0, nullptr, &matches);
   std::vector<fs::path> files(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
@@ -79,7 +85,8 @@ std::optional<Step> reader_for(const Yaml& node, const fs::path& file, const Rea
   }
   if (step.is_scalar()) step.set(step.text, {.line = step.line});
   for (const char* shorthand : {"encoding", "sheet"}) {
-    if (!node[shorthand].is_null() && step.is_map() && !step.items.empty()) step.items[0].set(shorthand, node[shorthand]);
+    if (!node[shorthand].is_null() && step.is_map() && !step.items.empty())
+      step.items[0].set(shorthand, node[shorthand]);
   }
   return read_step(step, {Kind::reader}, reading);
 }
@@ -92,13 +99,17 @@ std::vector<DataSpec> read_data(const Yaml& node, const Reading& reading) {
     const Value value = read_setting(node, key_named(data_keys(), name), reading);
     return value.is_null() ? "" : value.text();
   };
-  const auto column = [&](const std::string& name) { return setting(name).empty() ? std::nullopt : std::optional(Pattern{setting(name), node[name].line}); };
+  const auto column = [&](const std::string& name) {
+    return setting(name).empty() ? std::nullopt : std::optional(Pattern{setting(name), node[name].line});
+  };
   DataSpec spec{.source = node, .group = column("group"), .weight = column("weight")};
   read_columns(node, reading, spec);
   setting("positive");
   if (!setting("task").empty()) spec.task = setting("task") == "regression" ? Task::regression : Task::classification;
-  if (!setting("decimal").empty()) spec.notation.decimal = setting("decimal") == "comma" ? DecimalMark::comma : DecimalMark::point;
-  if (!setting("dates").empty()) spec.notation.dates = setting("dates") == "day-first" ? DateOrder::day_first : DateOrder::month_first;
+  if (!setting("decimal").empty())
+    spec.notation.decimal = setting("decimal") == "comma" ? DecimalMark::comma : DecimalMark::point;
+  if (!setting("dates").empty())
+    spec.notation.dates = setting("dates") == "day-first" ? DateOrder::day_first : DateOrder::month_first;
   if (setting("file").empty()) {
     reading.problems.add(node.line, "`data` needs a `file` and a `target`");
     return {};

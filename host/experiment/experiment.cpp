@@ -22,8 +22,10 @@ void read_evaluation(const Yaml& node, const Reading& reading, Experiment& exper
     }
     experiment.metrics.push_back(*metric);
   }
-  if (const Value refit = read_setting(node, key_named(evaluate_keys(), "refit"), reading); !refit.is_null()) experiment.refit = refit.flag();
-  if (const Value timeout = read_setting(node, key_named(evaluate_keys(), "timeout"), reading); !timeout.is_null()) experiment.timeout = timeout.number();
+  if (const Value refit = read_setting(node, key_named(evaluate_keys(), "refit"), reading); !refit.is_null())
+    experiment.refit = refit.flag();
+  if (const Value timeout = read_setting(node, key_named(evaluate_keys(), "timeout"), reading); !timeout.is_null())
+    experiment.timeout = timeout.number();
 }
 
 }  // namespace
@@ -36,7 +38,8 @@ Experiment read_experiment(const Yaml& root, const Reading& reading) {
   }
   check_keys(root, "an experiment", names_of(top_keys()), reading.problems);
   if (root["data"].as_list().empty()) reading.problems.add(1, "the experiment has no `data`");
-  for (const Yaml& node : root["data"].as_list()) std::ranges::move(read_data(node, reading), std::back_inserter(experiment.data));
+  for (const Yaml& node : root["data"].as_list())
+    std::ranges::move(read_data(node, reading), std::back_inserter(experiment.data));
   read_pipelines(root["pipelines"], reading, experiment);
   read_evaluation(root["evaluate"], reading, experiment);
   check_keys(root["report"], "`report`", names_of(report_keys()), reading.problems);

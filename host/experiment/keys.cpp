@@ -7,7 +7,9 @@ namespace {
 
 using Type = Parameter::Type;
 
-Key shaped(std::string name, std::string help, std::string schema) { return {text(std::move(name), {}, std::move(help)), std::move(schema)}; }
+Key shaped(std::string name, std::string help, std::string schema) {
+  return {text(std::move(name), {}, std::move(help)), std::move(schema)};
+}
 
 Key optional_choice(std::string name, std::vector<std::string> choices, std::string help) {
   Parameter chosen = choice(std::move(name), std::move(choices), std::move(help));
@@ -19,8 +21,11 @@ Key optional_choice(std::string name, std::vector<std::string> choices, std::str
 
 const std::vector<Key>& top_keys() {
   static const std::vector<Key> keys{
-      shaped("data", "A table and its target, or a list of them.", R"({"anyOf": [{"$ref": "#/definitions/data"}, {"type": "array", "items": {"$ref": "#/definitions/data"}}]})"),
-      shaped("pipelines", "Lists of steps, by name.", R"({"type": "object", "additionalProperties": {"$ref": "#/definitions/steps"}})"),
+      shaped(
+          "data", "A table and its target, or a list of them.",
+          R"({"anyOf": [{"$ref": "#/definitions/data"}, {"type": "array", "items": {"$ref": "#/definitions/data"}}]})"),
+      shaped("pipelines", "Lists of steps, by name.",
+             R"({"type": "object", "additionalProperties": {"$ref": "#/definitions/steps"}})"),
       shaped("evaluate", "How the pipelines are tested.", R"({"$ref": "#/definitions/evaluate"})"),
       shaped("report", "What the report shows.", R"({"$ref": "#/definitions/report"})"),
       shaped("anchors", "A place for YAML anchors that are used further down.", "{}"),
@@ -34,8 +39,9 @@ const std::vector<Key>& data_keys() {
       {text("name", {}, "The task's name. By default, the file's stem.")},
       {parameter("target", Type::columns, "A column, a list of them, or \"*\" for each column from all the others.")},
       optional_choice("task", {"classification", "regression"}, "What to do with a target of a few whole numbers."),
-      shaped("types", "By column or glob: numeric, nominal, date, or the values in order.",
-             R"({"type": "object", "additionalProperties": {"anyOf": [{"enum": ["numeric", "nominal", "date"]}, {"type": "array"}]}})"),
+      shaped(
+          "types", "By column or glob: numeric, nominal, date, or the values in order.",
+          R"({"type": "object", "additionalProperties": {"anyOf": [{"enum": ["numeric", "nominal", "date"]}, {"type": "array"}]}})"),
       {parameter("use", Type::columns, "The only inputs.")},
       {parameter("ignore", Type::columns, "Columns to leave out.")},
       shaped("missing", "Further spellings of a missing cell, for all columns or by column.", "{}"),
@@ -54,15 +60,19 @@ const std::vector<Key>& data_keys() {
 
 const std::vector<Key>& evaluate_keys() {
   static const std::vector<Key> keys{
-      shaped("split", "A resampler. By default, stratified 10-fold cross-validation.", R"({"$ref": "#/definitions/resampler"})"),
-      shaped("metrics", "The first one ranks the pipelines.", R"({"anyOf": [{"$ref": "#/definitions/metric"}, {"type": "array", "items": {"$ref": "#/definitions/metric"}}]})"),
+      shaped("split", "A resampler. By default, stratified 10-fold cross-validation.",
+             R"({"$ref": "#/definitions/resampler"})"),
+      shaped(
+          "metrics", "The first one ranks the pipelines.",
+          R"({"anyOf": [{"$ref": "#/definitions/metric"}, {"type": "array", "items": {"$ref": "#/definitions/metric"}}]})"),
       {parameter("refit", Type::flag, "Also fit each pipeline on all rows, and save that model.")},
       {number("timeout", {}, "Seconds for one trial.").between(0.001, 1e9)}};
   return keys;
 }
 
 const std::vector<Key>& report_keys() {
-  static const std::vector<Key> keys{{flag("points", true, "Plot a sample of single rows. Without this the report holds only summaries.")}};
+  static const std::vector<Key> keys{
+      {flag("points", true, "Plot a sample of single rows. Without this the report holds only summaries.")}};
   return keys;
 }
 

@@ -29,11 +29,17 @@ void check_order(const Chain& chain) {
   for (const Step& step : chain) {
     const Description& description = step.entry->description;
     const Kind kind = step.entry->kind;
-    if (trainer != nullptr && kind == Kind::trainer) throw Error(fmt::format("\"{}\" is a second trainer; give it a pipeline of its own", step.name()));
-    if (trainer != nullptr && kind == Kind::transform) throw Error(fmt::format("the transform \"{}\" must come before the trainer \"{}\"", step.name(), trainer->name()));
-    if (trainer == nullptr && kind == Kind::pruner) throw Error(fmt::format("the pruner \"{}\" must come after a trainer", step.name()));
-    if (kind == Kind::pruner && form && !description.takes.empty() && std::ranges::count(description.takes, *form) == 0) {
-      throw Error(fmt::format("\"{}\" prunes a {}, and the steps before it give a {}", step.name(), name_of(description.takes[0]), name_of(*form)));
+    if (trainer != nullptr && kind == Kind::trainer)
+      throw Error(fmt::format("\"{}\" is a second trainer; give it a pipeline of its own", step.name()));
+    if (trainer != nullptr && kind == Kind::transform)
+      throw Error(
+          fmt::format("the transform \"{}\" must come before the trainer \"{}\"", step.name(), trainer->name()));
+    if (trainer == nullptr && kind == Kind::pruner)
+      throw Error(fmt::format("the pruner \"{}\" must come after a trainer", step.name()));
+    if (kind == Kind::pruner && form && !description.takes.empty() &&
+        std::ranges::count(description.takes, *form) == 0) {
+      throw Error(fmt::format("\"{}\" prunes a {}, and the steps before it give a {}", step.name(),
+                              name_of(description.takes[0]), name_of(*form)));
     }
     if (kind == Kind::trainer) trainer = &step;
     if (description.gives) form = description.gives;
@@ -51,13 +57,16 @@ bool check_choices(const Yaml& node, Problems& problems) {
 }
 
 std::optional<Pipeline> read_pipeline(const Yaml& written, const Expansion& fixed, const Reading& reading) {
-  Pipeline pipeline{fixed.choices.empty() ? written.key : fmt::format("{}[{}]", written.key, label_of(fixed.choices)), written.key, fixed.choices};
+  Pipeline pipeline{fixed.choices.empty() ? written.key : fmt::format("{}[{}]", written.key, label_of(fixed.choices)),
+                    written.key, fixed.choices};
   bool right = true;
   for (Expansion& candidate : expand(fixed.steps, "best-of", reading.catalog)) {
     Variant& variant = pipeline.variants.emplace_back(Chain(), std::move(candidate.choices));
     try {
-      if (read_chain(candidate.steps, reading, variant.chain)) check_order(variant.chain);
-      else right = false;
+      if (read_chain(candidate.steps, reading, variant.chain))
+        check_order(variant.chain);
+      else
+        right = false;
     } catch (const Error& error) {
       reading.problems.add(written.line, fmt::format("pipeline \"{}\": {}", written.key, error.what()));
       right = false;
@@ -78,7 +87,8 @@ Value through_choices(const Yaml& node, const Fill& fill) {
 
 /// Valid steps as they were written, with absolute paths and the defaults after the given parameters.
 Value with_defaults(const Yaml& node, const Reading& reading) {
-  if (alternatives_of(node) != nullptr) return through_choices(node, [&](const Yaml& option) { return with_defaults(option, reading); });
+  if (alternatives_of(node) != nullptr)
+    return through_choices(node, [&](const Yaml& option) { return with_defaults(option, reading); });
   if (node.is_list()) {
     Value::List steps;
     for (const Yaml& item : node.items) steps.push_back(with_defaults(item, reading));
@@ -98,7 +108,8 @@ Value with_defaults(const Yaml& node, const Reading& reading) {
     values.emplace_back(setting.key, through_choices(setting, fill));
   }
   for (const Parameter& parameter : declared) {
-    if (!parameter.fallback.is_null() && std::ranges::count(settings.items, parameter.name, &Yaml::key) == 0) values.emplace_back(parameter.name, parameter.fallback);
+    if (!parameter.fallback.is_null() && std::ranges::count(settings.items, parameter.name, &Yaml::key) == 0)
+      values.emplace_back(parameter.name, parameter.fallback);
   }
   return values.empty() ? Value(entry->name()) : Value::Map{{entry->name(), std::move(values)}};
 }
@@ -111,7 +122,8 @@ const Step& trainer_of(const Chain& chain) {
 
 void read_pipelines(const Yaml& node, const Reading& reading, Experiment& experiment) {
   if (!node.is_map() || node.items.empty()) {
-    return reading.problems.add(std::max<std::size_t>(node.line, 1), "`pipelines` must map names to lists of steps, as in `tree: [cart, cost-complexity]`");
+    return reading.problems.add(std::max<std::size_t>(node.line, 1),
+                                "`pipelines` must map names to lists of steps, as in `tree: [cart, cost-complexity]`");
   }
   double combinations = 0;
   std::set<std::string> names;
@@ -120,11 +132,13 @@ void read_pipelines(const Yaml& node, const Reading& reading, Experiment& experi
     if (!check_choices(steps, reading.problems)) continue;
     combinations += count_combinations(steps);
     if (combinations > most_combinations) {
-      return reading.problems.add(written.line, fmt::format("the grid has {:.0f} combinations, and the limit is {:.0f}", combinations, most_combinations));
+      return reading.problems.add(written.line, fmt::format("the grid has {:.0f} combinations, and the limit is {:.0f}",
+                                                            combinations, most_combinations));
     }
     for (const Expansion& fixed : expand(steps, "each", reading.catalog)) {
       std::optional<Pipeline> pipeline = read_pipeline(written, fixed, reading);
-      if (pipeline && !names.insert(pipeline->name).second) reading.problems.add(written.line, fmt::format("two pipelines are named \"{}\"", pipeline->name));
+      if (pipeline && !names.insert(pipeline->name).second)
+        reading.problems.add(written.line, fmt::format("two pipelines are named \"{}\"", pipeline->name));
       if (pipeline) experiment.pipelines.push_back(std::move(*pipeline));
     }
     if (!reading.problems.any()) experiment.written_pipelines.emplace_back(written.key, with_defaults(steps, reading));

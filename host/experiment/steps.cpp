@@ -22,7 +22,8 @@ Value number_of(const std::string& text) {
   const bool plain = text.find_first_not_of("0123456789+-.eE") == std::string::npos;
   const auto number = plain ? parse_number(text, DecimalMark::point) : std::nullopt;
   if (!number) return text;
-  return *number == std::floor(*number) && std::abs(*number) < 1e18 ? Value(static_cast<std::int64_t>(*number)) : Value(*number);
+  return *number == std::floor(*number) && std::abs(*number) < 1e18 ? Value(static_cast<std::int64_t>(*number))
+                                                                    : Value(*number);
 }
 
 Value flag_of(const std::string& text) {
@@ -61,12 +62,15 @@ Value typed(const Yaml& node, const Parameter& parameter, const std::filesystem:
   return parameter.type == Type::flag ? flag_of(node.text) : node.text;
 }
 
-const Entry* find_entry(const std::string& name, std::size_t line, const std::vector<Kind>& kinds, const Reading& reading) {
+const Entry* find_entry(const std::string& name, std::size_t line, const std::vector<Kind>& kinds,
+                        const Reading& reading) {
   const Entry* entry = reading.catalog.find(name);
   if (entry != nullptr && std::ranges::count(kinds, entry->kind) > 0) return entry;
   const std::string_view wanted = kinds.size() == 1 ? name_of(kinds[0]) : "algorithm";
-  reading.problems.add(line, entry == nullptr ? fmt::format("there is no {} \"{}\"{}", wanted, name, algorithm_suggestion(name, reading.catalog.names(kinds)))
-                                              : fmt::format("\"{}\" is of the kind {}, which does not belong here", name, name_of(entry->kind)));
+  reading.problems.add(line, entry == nullptr ? fmt::format("there is no {} \"{}\"{}", wanted, name,
+                                                            algorithm_suggestion(name, reading.catalog.names(kinds)))
+                                              : fmt::format("\"{}\" is of the kind {}, which does not belong here",
+                                                            name, name_of(entry->kind)));
   return nullptr;
 }
 
@@ -80,7 +84,8 @@ bool read_parameters(const Yaml& node, const Entry& entry, const Reading& readin
   for (const Yaml& item : node.items) {
     const auto parameter = std::ranges::find(declared, item.key, &Parameter::name);
     if (parameter == declared.end()) {
-      reading.problems.add(item.line, fmt::format("\"{}\" has no parameter \"{}\"{}", entry.name(), item.key, parameter_suggestion(item.key, names)));
+      reading.problems.add(item.line, fmt::format("\"{}\" has no parameter \"{}\"{}", entry.name(), item.key,
+                                                  parameter_suggestion(item.key, names)));
       right = false;
     } else if (!item.is_null()) {
       given.emplace_back(item.key, read_value(item, *parameter, reading));
@@ -98,7 +103,8 @@ Value read_value(const Yaml& node, const Parameter& parameter, const Reading& re
   Value value = typed(node, parameter, reading.folder);
   if (allows(parameter, value)) return value;
   std::string found = node.is_scalar() ? fmt::format(", not \"{}\"", node.text) : "";
-  if (node.is_list() && parameter.type <= Type::text) found = "; to try several, write {each: [...]} or {best-of: [...]} in a pipeline";
+  if (node.is_list() && parameter.type <= Type::text)
+    found = "; to try several, write {each: [...]} or {best-of: [...]} in a pipeline";
   reading.problems.add(node.line, fmt::format("\"{}\" must be {}{}", parameter.name, expectation(parameter), found));
   return {};
 }
@@ -110,9 +116,11 @@ Value read_setting(const Yaml& map, const Parameter& parameter, const Reading& r
 }
 
 void check_keys(const Yaml& node, const std::string& what, const std::vector<std::string>& keys, Problems& problems) {
-  if (!node.is_map() && !node.is_null()) return problems.add(node.line, fmt::format("{} must be a map with keys such as {}", what, short_list(keys, 20)));
+  if (!node.is_map() && !node.is_null())
+    return problems.add(node.line, fmt::format("{} must be a map with keys such as {}", what, short_list(keys, 20)));
   for (const Yaml& item : node.items) {
-    if (std::ranges::count(keys, item.key) == 0) problems.add(item.line, fmt::format("{} has no key \"{}\"{}", what, item.key, suggestion(item.key, keys)));
+    if (std::ranges::count(keys, item.key) == 0)
+      problems.add(item.line, fmt::format("{} has no key \"{}\"{}", what, item.key, suggestion(item.key, keys)));
   }
 }
 
@@ -124,16 +132,20 @@ std::optional<Step> read_step(const Yaml& node, const std::vector<Kind>& kinds, 
   const Yaml settings = node.is_scalar() ? Yaml{.line = node.line, .key = node.text} : node.items[0];
   if (node.items.size() > 1) {
     const Yaml& extra = node.items[1];
-    reading.problems.add(extra.line, reading.catalog.find(extra.key) != nullptr
-        ? fmt::format("\"{}\" must be a step of its own; start it with \"- \"", extra.key)
-        : fmt::format("\"{1}\" is level with its step \"{0}\"; indent it further, or write `{0}: {{{1}: {2}}}`", settings.key, extra.key, extra.text));
+    reading.problems.add(
+        extra.line,
+        reading.catalog.find(extra.key) != nullptr
+            ? fmt::format("\"{}\" must be a step of its own; start it with \"- \"", extra.key)
+            : fmt::format("\"{1}\" is level with its step \"{0}\"; indent it further, or write `{0}: {{{1}: {2}}}`",
+                          settings.key, extra.key, extra.text));
     return std::nullopt;
   }
   const Entry* entry = find_entry(settings.key, settings.line, kinds, reading);
   if (entry == nullptr) return std::nullopt;
   if (!settings.is_null() && !settings.is_map()) {
     const auto& declared = entry->description.parameters;
-    reading.problems.add(settings.line, fmt::format("parameters need their names, as in `{}: {{{}: ...}}`", entry->name(), declared.empty() ? "seed" : declared[0].name));
+    reading.problems.add(settings.line, fmt::format("parameters need their names, as in `{}: {{{}: ...}}`",
+                                                    entry->name(), declared.empty() ? "seed" : declared[0].name));
     return std::nullopt;
   }
   Value::Map given;
@@ -148,12 +160,15 @@ Step make_step(const Entry& entry, const Value::Map& given) {
   Step step{&entry};
   Value::Map own;
   for (const auto& [name, value] : given) {
-    if (name == "seed") step.seed = value.integer();
-    else own.emplace_back(name, value);
+    if (name == "seed")
+      step.seed = value.integer();
+    else
+      own.emplace_back(name, value);
   }
   for (const Parameter& parameter : entry.description.parameters) {
     if (parameter.is_required && Value(own)[parameter.name].is_null()) {
-      throw Error(fmt::format("\"{}\" needs the parameter \"{}\": {}", entry.name(), parameter.name, expectation(parameter)));
+      throw Error(
+          fmt::format("\"{}\" needs the parameter \"{}\": {}", entry.name(), parameter.name, expectation(parameter)));
     }
   }
   step.parameters = Parameters(entry.description.parameters, own);
@@ -173,7 +188,8 @@ Step Step::for_task(const std::string& task) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!is_path(entry->description.parameters[i]) || values[i].second.is_null()) continue;
     std::string path = values[i].second.text();
-    for (std::size_t at = path.find(placeholder); at != std::string::npos; at = path.find(placeholder, at + task.size())) {
+    for (std::size_t at = path.find(placeholder); at != std::string::npos;
+         at = path.find(placeholder, at + task.size())) {
       path.replace(at, placeholder.size(), task);
     }
     values[i].second = path;

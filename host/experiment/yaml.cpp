@@ -25,13 +25,16 @@ class Builder final : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { finish({{.line = line_of(mark)}, anchor}); }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, const std::string& text) override {
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
     finish({{Yaml::Shape::scalar, line_of(mark), text}, anchor, 1 + text.size() / 64});
   }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, YAML::EmitterStyle::value /*style*/) override {
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
     open(Yaml::Shape::list, mark, anchor);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, YAML::EmitterStyle::value /*style*/) override {
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
     open(Yaml::Shape::map, mark, anchor);
   }
   void OnSequenceEnd() override { close(); }
@@ -39,7 +42,8 @@ class Builder final : public YAML::EventHandler {
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) throw YAML::Exception(mark, "an alias refers to the node that holds it, which makes a cycle");
+    if (found == anchors_.end())
+      throw YAML::Exception(mark, "an alias refers to the node that holds it, which makes a cycle");
     spend(found->second.size, open_.size() + found->second.height, mark);
     finish({found->second.node, YAML::NullAnchor, found->second.size, found->second.height});
   }
@@ -60,11 +64,16 @@ class Builder final : public YAML::EventHandler {
 
   void spend(std::size_t nodes, std::size_t depth, const YAML::Mark& mark) {
     spent_ += nodes;
-    if (spent_ > most_nodes) throw YAML::Exception(mark, fmt::format("with its aliases written out, the file is past the limit of {} values", most_nodes));
-    if (depth > deepest) throw YAML::Exception(mark, fmt::format("the nesting is past the limit of {} levels", deepest));
+    if (spent_ > most_nodes)
+      throw YAML::Exception(
+          mark, fmt::format("with its aliases written out, the file is past the limit of {} values", most_nodes));
+    if (depth > deepest)
+      throw YAML::Exception(mark, fmt::format("the nesting is past the limit of {} levels", deepest));
   }
 
-  void open(Yaml::Shape shape, const YAML::Mark& mark, YAML::anchor_t anchor) { open_.push_back({{shape, line_of(mark)}, anchor}); }
+  void open(Yaml::Shape shape, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    open_.push_back({{shape, line_of(mark)}, anchor});
+  }
 
   void close() {
     Built built = std::move(open_.back());
@@ -108,7 +117,8 @@ class Builder final : public YAML::EventHandler {
     }
     for (const Yaml& source : merged) {
       if (!source.is_map()) problems_.add(source.line, "`<<` takes a map or a list of maps");
-      std::ranges::copy_if(source.items, std::back_inserter(map.items), [&](const Yaml& value) { return source.is_map() && keys.insert(value.key).second; });
+      std::ranges::copy_if(source.items, std::back_inserter(map.items),
+                           [&](const Yaml& value) { return source.is_map() && keys.insert(value.key).second; });
     }
   }
 
@@ -132,8 +142,10 @@ bool is_flat(const Value& value) {
 
 void emit(YAML::Emitter& out, const Value& value, int depth) {
   if (value.type() < Value::Type::list) {
-    if (value.is_null()) out << YAML::Null;
-    else out << scalar_text(value);
+    if (value.is_null())
+      out << YAML::Null;
+    else
+      out << scalar_text(value);
     return;
   }
   if (depth > 3 || (depth > 1 && is_flat(value))) out << YAML::Flow;
@@ -168,20 +180,24 @@ void Yaml::set(const std::string& name, Yaml value) {
 Yaml parse_yaml(std::string_view text, Problems& problems) {
   Builder builder(problems);
   try {
-    if (text.size() > most_bytes) throw YAML::Exception({}, fmt::format("the file is past the limit of {} bytes", most_bytes));
+    if (text.size() > most_bytes)
+      throw YAML::Exception({}, fmt::format("the file is past the limit of {} bytes", most_bytes));
     // yaml-cpp takes the end of the file for a closing quote, but not the end of a document.
     std::istringstream stream(std::string(text) + "\n...\n");
     YAML::Parser parser(stream);
     parser.HandleNextDocument(builder);
     Builder second(problems);
-    if (parser.HandleNextDocument(second) && !second.root.is_null()) problems.add(second.root.line, "an experiment is one YAML document, and a second starts here");
+    if (parser.HandleNextDocument(second) && !second.root.is_null())
+      problems.add(second.root.line, "an experiment is one YAML document, and a second starts here");
     return std::move(builder.root);
   } catch (const YAML::Exception& error) {
     const auto last_line = static_cast<std::size_t>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1);
     const std::size_t line = std::clamp<std::size_t>(error.mark.line + 1, 1, last_line);
     std::string cause = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR ? "a quote is not closed" : error.msg;
-    if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)) cause += "; put quotes around a value that starts with *";
-    if (text.starts_with('\t') || text.find("\n\t") != std::string_view::npos) cause += "; indent with spaces, not tabs";
+    if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR))
+      cause += "; put quotes around a value that starts with *";
+    if (text.starts_with('\t') || text.find("\n\t") != std::string_view::npos)
+      cause += "; indent with spaces, not tabs";
     problems.add(line, cause);
     problems.throw_if_any();
   }
@@ -206,8 +222,10 @@ Value value_of(const Yaml& node) {
   Value::List list;
   Value::Map map;
   for (const Yaml& item : node.items) {
-    if (node.is_list()) list.push_back(value_of(item));
-    else map.emplace_back(item.key, value_of(item));
+    if (node.is_list())
+      list.push_back(value_of(item));
+    else
+      map.emplace_back(item.key, value_of(item));
   }
   return node.is_list() ? Value(std::move(list)) : Value(std::move(map));
 }

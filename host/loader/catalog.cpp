@@ -27,14 +27,17 @@ std::vector<fs::path> search_path(const std::vector<std::string>& given) {
   for (std::string part; std::getline(parts, part, ':');) {
     if (!part.empty()) folders.emplace_back(part);  // An empty part must not stand for the current folder.
   }
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') folders.push_back(fs::path(home) / ".local/lib/assay");
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/')
+    folders.push_back(fs::path(home) / ".local/lib/assay");
   folders.push_back(installation() / "lib/assay");
   return folders;
 }
 
 }  // namespace
 
-bool Entry::has_parameter(const std::string& parameter) const { return std::ranges::count(description.parameters, parameter, &Parameter::name) > 0; }
+bool Entry::has_parameter(const std::string& parameter) const {
+  return std::ranges::count(description.parameters, parameter, &Parameter::name) > 0;
+}
 bool Entry::supports(Task task) const { return std::ranges::count(description.tasks, task) > 0; }
 
 std::vector<fs::path> find_libraries(const std::vector<std::string>& folders) {
@@ -44,7 +47,8 @@ std::vector<fs::path> find_libraries(const std::vector<std::string>& folders) {
     std::error_code absent;
     std::set<fs::path> files(fs::directory_iterator(folder, absent), {});
     for (const fs::path& file : files) {
-      if (file.extension() == ".so" && fs::is_regular_file(file) && seen.insert(fs::canonical(file)).second) libraries.push_back(file);
+      if (file.extension() == ".so" && fs::is_regular_file(file) && seen.insert(fs::canonical(file)).second)
+        libraries.push_back(file);
     }
   }
   return libraries;
@@ -59,13 +63,15 @@ Catalog::Catalog(const std::vector<fs::path>& libraries) {
   const std::vector<Mishap> mishaps = rehearse(libraries.size(), load, seconds_to_load);
   for (std::size_t i = 0; i < libraries.size(); ++i) {
     if (!mishaps[i].cause.empty()) {
-      log_notice(fmt::format("{} is left out: {}{}", libraries[i].string(), mishaps[i].is_fatal ? "while loading, it " : "", mishaps[i].cause));
+      log_notice(fmt::format("{} is left out: {}{}", libraries[i].string(),
+                             mishaps[i].is_fatal ? "while loading, it " : "", mishaps[i].cause));
       continue;
     }
     for (const Offer& offer : open_library(libraries[i])) {
       const auto [place, is_new] = entries_.emplace(offer.description.name, Entry{offer, libraries[i]});
       if (is_new) continue;
-      log_notice(fmt::format("two plugins provide \"{}\"; {} is used, and not {}", place->first, place->second.library.string(), libraries[i].string()));
+      log_notice(fmt::format("two plugins provide \"{}\"; {} is used, and not {}", place->first,
+                             place->second.library.string(), libraries[i].string()));
     }
   }
 }

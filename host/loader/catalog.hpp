@@ -32,7 +32,8 @@ class Catalog {
 };
 
 inline const std::vector<Kind>& all_kinds() {
-  static const std::vector<Kind> kinds{Kind::reader, Kind::transform, Kind::trainer, Kind::pruner, Kind::resampler, Kind::metric, Kind::exporter};
+  static const std::vector<Kind> kinds{Kind::reader,    Kind::transform, Kind::trainer, Kind::pruner,
+                                       Kind::resampler, Kind::metric,    Kind::exporter};
   return kinds;
 }
 

@@ -21,7 +21,8 @@ void check_whole(const std::filesystem::path& path) {
   if (!file.bytes.starts_with(ELFMAG)) throw Error("it is not a shared library");
   Elf64_Ehdr header{};
   std::memcpy(&header, file.bytes.data(), std::min(sizeof(header), file.bytes.size()));
-  if (file.bytes.size() < std::max(sizeof(header), header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize)) throw Error("the file is cut short");
+  if (file.bytes.size() < std::max(sizeof(header), header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize))
+    throw Error("the file is cut short");
 }
 
 std::string tag_difference(const std::string& tag) {
@@ -35,16 +36,21 @@ bool is_plain_name(const std::string& name) {
 }
 
 void check_description(const Description& description) {
-  const auto is_reserved = [](const std::string& name) { return name == "each" || name == "best-of" || name == "skip" || name == "seed"; };
+  const auto is_reserved = [](const std::string& name) {
+    return name == "each" || name == "best-of" || name == "skip" || name == "seed";
+  };
   if (!is_plain_name(description.name) || is_reserved(description.name)) {
-    throw Error(fmt::format("\"{}\" cannot name an algorithm; use lower-case words joined by hyphens", description.name));
+    throw Error(
+        fmt::format("\"{}\" cannot name an algorithm; use lower-case words joined by hyphens", description.name));
   }
   for (const Parameter& parameter : description.parameters) {
-    if (!is_plain_name(parameter.name) || is_reserved(parameter.name) || std::ranges::count(description.parameters, parameter.name, &Parameter::name) > 1) {
+    if (!is_plain_name(parameter.name) || is_reserved(parameter.name) ||
+        std::ranges::count(description.parameters, parameter.name, &Parameter::name) > 1) {
       throw Error(fmt::format("\"{}\" cannot name a parameter of \"{}\"", parameter.name, description.name));
     }
     if (!parameter.is_required && !allows(parameter, parameter.fallback)) {
-      throw Error(fmt::format("the default of \"{}\" in \"{}\" is not {}", parameter.name, description.name, expectation(parameter)));
+      throw Error(fmt::format("the default of \"{}\" in \"{}\" is not {}", parameter.name, description.name,
+                              expectation(parameter)));
     }
   }
 }
@@ -54,11 +60,14 @@ void check_description(const Description& description) {
 void check_library(const std::filesystem::path& file) {
   check_whole(file);
   const std::vector<std::string> sections = boost::dll::library_info(file).sections();
-  const auto tag = std::ranges::find_if(sections, [](const std::string& name) { return name.starts_with(ASSAY_TAG_PREFIX); });
+  const auto tag =
+      std::ranges::find_if(sections, [](const std::string& name) { return name.starts_with(ASSAY_TAG_PREFIX); });
   if (tag == sections.end()) throw Error("it is no assay plugin: its source lacks ASSAY_PLUGIN(...)");
   if (*tag != ASSAY_TAG) {
-    throw Error(fmt::format("it was built {} (it has {}, and this assay {}). Rebuild it against this assay, with "
-                            "find_package(assay), assay_add_plugin() and the compiler's default settings", tag_difference(*tag), *tag, ASSAY_TAG));
+    throw Error(
+        fmt::format("it was built {} (it has {}, and this assay {}). Rebuild it against this assay, with "
+                    "find_package(assay), assay_add_plugin() and the compiler's default settings",
+                    tag_difference(*tag), *tag, ASSAY_TAG));
   }
 }
 

@@ -21,7 +21,8 @@ class MpiLink final : public assay::host::Link {
   void close() override { MPI_Finalize(); }
 
   void send(int rank, const std::string& bytes) override {
-    if (bytes.size() > std::numeric_limits<int>::max()) throw std::length_error("a trial's result is past MPI's limit of 2 GB");
+    if (bytes.size() > std::numeric_limits<int>::max())
+      throw std::length_error("a trial's result is past MPI's limit of 2 GB");
     MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, rank, 0, MPI_COMM_WORLD);
   }
 

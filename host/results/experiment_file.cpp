@@ -20,10 +20,12 @@ Value data_entry(std::span<const PlannedTask> tasks) {
   entry.set("name", yaml_of(spec.name));
   entry.set("reader", yaml_of(short_step(spec.reader)));
   if (spec.targets.empty()) entry.set("target", yaml_of(first.target.name()));
-  if (std::ranges::adjacent_find(tasks, std::not_equal_to(), &TaskData::kind) == tasks.end() && first.target.variable().type != Type::ordered && !first.target.variable().is_date) {
+  if (std::ranges::adjacent_find(tasks, std::not_equal_to(), &TaskData::kind) == tasks.end() &&
+      first.target.variable().type != Type::ordered && !first.target.variable().is_date) {
     entry.set("task", yaml_of(std::string(name_of(first.task()))));
   }
-  if (tasks.size() == 1 && first.class_count() == 2) entry.set("positive", yaml_of(first.target.variable().levels[first.positive]));
+  if (tasks.size() == 1 && first.class_count() == 2)
+    entry.set("positive", yaml_of(first.target.variable().levels[first.positive]));
   return value_of(entry);
 }
 
@@ -34,7 +36,9 @@ Value::List metrics_of(const PlannedTask& task) {
 }
 
 Value evaluation(const Plan& plan) {
-  const auto all_agree = [&](const auto& of_task) { return std::ranges::adjacent_find(plan.tasks, std::not_equal_to(), of_task) == plan.tasks.end(); };
+  const auto all_agree = [&](const auto& of_task) {
+    return std::ranges::adjacent_find(plan.tasks, std::not_equal_to(), of_task) == plan.tasks.end();
+  };
   Value::Map entries{{"split", short_step(plan.experiment.split)}};
   Value::List metrics;
   for (const Step& metric : plan.experiment.metrics) metrics.push_back(short_step(metric));
@@ -50,12 +54,16 @@ Value evaluation(const Plan& plan) {
 std::string experiment_yaml(const Plan& plan) {
   Value::List data;
   for (auto first = plan.tasks.begin(); first != plan.tasks.end();) {
-    const auto end = std::find_if(first, plan.tasks.end(), [&](const PlannedTask& task) { return task.data != first->data; });
+    const auto end =
+        std::find_if(first, plan.tasks.end(), [&](const PlannedTask& task) { return task.data != first->data; });
     data.push_back(data_entry({first, end}));
     first = end;
   }
-  return to_yaml(Value::Map{{"data", data.size() == 1 ? data[0] : Value(data)}, {"pipelines", plan.experiment.written_pipelines}, {"evaluate", evaluation(plan)},
-                            {"report", Value::Map{{"points", plan.experiment.report_points}}}, {"seed", plan.experiment.seed}});
+  return to_yaml(Value::Map{{"data", data.size() == 1 ? data[0] : Value(data)},
+                            {"pipelines", plan.experiment.written_pipelines},
+                            {"evaluate", evaluation(plan)},
+                            {"report", Value::Map{{"points", plan.experiment.report_points}}},
+                            {"seed", plan.experiment.seed}});
 }
 
 }  // namespace assay::host

@@ -34,27 +34,34 @@ std::string safe_name(const std::string& name) {
   std::string safe = name.substr(0, longest);
   safe.resize(valid_utf8_length(safe));
   for (char& byte : safe) {
-    if (static_cast<unsigned char>(byte) < 0x80 && std::isalnum(byte) == 0 && std::string_view("-_.,=+()[] ").find(byte) == std::string_view::npos) byte = '_';
+    if (static_cast<unsigned char>(byte) < 0x80 && std::isalnum(byte) == 0 &&
+        std::string_view("-_.,=+()[] ").find(byte) == std::string_view::npos)
+      byte = '_';
   }
   return safe.empty() || safe.front() == '.' ? "_" + safe : safe;
 }
 
 }  // namespace
 
-Folder::Folder(fs::path root, const std::vector<std::string>& planned) : root_(std::move(root)), private_(root_ / ".assay") {
+Folder::Folder(fs::path root, const std::vector<std::string>& planned)
+    : root_(std::move(root)), private_(root_ / ".assay") {
   std::ifstream list(private_ / "files");
   std::string name;
   for (std::uint64_t hash = 0; list >> hash && list.ignore() && std::getline(list, name);) {
-    if (fs::path(name).is_relative() && !fs::path(name).lexically_normal().string().starts_with("..")) known_.emplace(name, hash);
+    if (fs::path(name).is_relative() && !fs::path(name).lexically_normal().string().starts_with(".."))
+      known_.emplace(name, hash);
   }
   for (const std::string& file : planned) check_free(file);
   std::error_code error;
-  if (fs::create_directories(private_, error); error) throw Error(fmt::format("{}: cannot be written: {}", root_.string(), error.message()));
+  if (fs::create_directories(private_, error); error)
+    throw Error(fmt::format("{}: cannot be written: {}", root_.string(), error.message()));
   lock_ = open((private_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   // Workers do not inherit this kind of lock, so it ends the moment that the run does.
   if (lock_ < 0 || lockf(lock_, F_TLOCK, 0) != 0) {
-    throw Error(lock_ < 0 ? fmt::format("{}: cannot be written: {}", root_.string(), std::strerror(errno))
-                          : fmt::format("another run is writing to {}; wait for it, or choose another folder with --out", root_.string()));
+    throw Error(lock_ < 0
+                    ? fmt::format("{}: cannot be written: {}", root_.string(), std::strerror(errno))
+                    : fmt::format("another run is writing to {}; wait for it, or choose another folder with --out",
+                                  root_.string()));
   }
   fs::remove_all(private_ / "drafts");
   fs::create_directory(private_ / "drafts");
@@ -73,7 +80,8 @@ void Folder::check_free(const std::string& name) const {
   const fs::file_status parent = fs::symlink_status(path.parent_path());
   const bool blocked = fs::path(name).has_parent_path() && fs::exists(parent) && !fs::is_directory(parent);
   if (!blocked && (!fs::exists(fs::symlink_status(path)) || is_ours(name))) return;
-  throw Error(fmt::format("{} is in the way, and {}; move it, or choose another folder with --out", (blocked ? path.parent_path() : path).string(),
+  throw Error(fmt::format("{} is in the way, and {}; move it, or choose another folder with --out",
+                          (blocked ? path.parent_path() : path).string(),
                           known_.contains(name) ? "was changed since assay wrote it" : "assay did not write it"));
 }
 
@@ -115,7 +123,8 @@ std::vector<std::string> file_names(const std::vector<std::string>& names) {
   std::vector<std::string> files;
   for (const std::string& name : names) {
     std::string file = safe_name(name);
-    for (std::size_t number = 2; !taken.insert(normalized(file, true)).second; ++number) file = fmt::format("{}-{}", safe_name(name), number);
+    for (std::size_t number = 2; !taken.insert(normalized(file, true)).second; ++number)
+      file = fmt::format("{}-{}", safe_name(name), number);
     files.push_back(std::move(file));
   }
   return files;

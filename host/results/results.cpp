@@ -20,7 +20,9 @@ struct Layout {
   }
 
   std::string predictions(std::size_t task) const { return tasks[task] + "/predictions.csv"; }
-  std::string model(std::size_t task, std::size_t pipeline) const { return tasks[task] + "/" + pipelines[pipeline] + ".model.json"; }
+  std::string model(std::size_t task, std::size_t pipeline) const {
+    return tasks[task] + "/" + pipelines[pipeline] + ".model.json";
+  }
 };
 
 }  // namespace
@@ -37,7 +39,8 @@ std::vector<std::string> planned_files(const Plan& plan) {
   std::vector<std::string> files{"results.json", "report.html", "summary.csv", "scores.csv", "experiment.yaml"};
   for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
     files.push_back(layout.predictions(task));
-    for (std::size_t pipeline = 0; pipeline < layout.pipelines.size(); ++pipeline) files.push_back(layout.model(task, pipeline));
+    for (std::size_t pipeline = 0; pipeline < layout.pipelines.size(); ++pipeline)
+      files.push_back(layout.model(task, pipeline));
   }
   return files;
 }
@@ -49,13 +52,17 @@ Results write_results(const Plan& plan, const Ledger& ledger, Folder& folder, co
   Value::List details(plan.tasks.size());
   context.parallel_for(plan.tasks.size(), [&](std::size_t task) {
     TaskTrials trials(layout.pipelines.size());
-    context.parallel_for(trials.size(), [&](std::size_t pipeline) { trials[pipeline] = ledger.results(plan.tasks[task], pipeline); });
+    context.parallel_for(trials.size(),
+                         [&](std::size_t pipeline) { trials[pipeline] = ledger.results(plan.tasks[task], pipeline); });
     Standings& standings = results.tasks[task] = judge(plan, plan.tasks[task], trials, context);
     for (std::size_t pipeline = 0; pipeline < trials.size(); ++pipeline) {
       const std::string& model = trials[pipeline].back().model;
-      if (!model.empty()) folder.write(standings.pipelines[pipeline].model_file = layout.model(task, pipeline), [&](std::ostream& out) { out << model; });
+      if (!model.empty())
+        folder.write(standings.pipelines[pipeline].model_file = layout.model(task, pipeline),
+                     [&](std::ostream& out) { out << model; });
     }
-    folder.write(layout.predictions(task), [&](std::ostream& out) { write_predictions(standings, trials, out, context); });
+    folder.write(layout.predictions(task),
+                 [&](std::ostream& out) { write_predictions(standings, trials, out, context); });
     details[task] = report_details(plan, standings, trials, context);
   });
   results.contests = contests_of(results.tasks);

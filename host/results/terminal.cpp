@@ -14,14 +14,16 @@ constexpr std::size_t most_lines = 40;
 constexpr std::size_t most_tables = 20;
 
 std::string figure(double number, double scale) {
-  const int decimals = scale < 1e-3 ? -1 : std::clamp(3 - static_cast<int>(std::floor(std::log10(std::max(scale, 0.1)))), 0, 4);
+  const int decimals =
+      scale < 1e-3 ? -1 : std::clamp(3 - static_cast<int>(std::floor(std::log10(std::max(scale, 0.1)))), 0, 4);
   return decimals < 0 && number != 0 ? rounded_text(number) : fmt::format("{:.{}f}", number, std::max(decimals, 0));
 }
 
 std::string score_text(const Score& score, const Step& metric, bool with_interval, double scale) {
   const Interval& interval = score.interval;
   if (std::isnan(interval.mean)) return "undefined";
-  std::string text = metric.entry->description.of_model ? rounded_text(std::round(interval.mean * 10) / 10) : figure(interval.mean, scale);
+  std::string text = metric.entry->description.of_model ? rounded_text(std::round(interval.mean * 10) / 10)
+                                                        : figure(interval.mean, scale);
   if (with_interval && !std::isnan(interval.high)) text += " ±" + figure(interval.high - interval.mean, scale);
   const auto undefined = std::ranges::count_if(score.splits, [](double value) { return std::isnan(value); });
   if (undefined > 0 && !std::isnan(interval.sd)) text += fmt::format(" (undefined on {})", counted(undefined, "split"));
@@ -30,9 +32,12 @@ std::string score_text(const Score& score, const Step& metric, bool with_interva
 
 std::string heading(const PlannedTask& task, const Step& split) {
   const Variable& target = task.frame.target.variable();
-  std::string text = fmt::format("{}: {} from {}, {}", task.name, target.name, counted(task.inputs.width(), "input"), counted(task.frame.rows(), "row"));
+  std::string text = fmt::format("{}: {} from {}, {}", task.name, target.name, counted(task.inputs.width(), "input"),
+                                 counted(task.frame.rows(), "row"));
   if (target.levels.size() == 2) text += ", positive class " + target.levels[task.frame.positive];
-  return printable(fmt::format("{}; {}, {}", text, split.name() == "none" ? "tested on the training rows" : split.name(), counted(task.splits->size(), "split")));
+  return printable(fmt::format("{}; {}, {}", text,
+                               split.name() == "none" ? "tested on the training rows" : split.name(),
+                               counted(task.splits->size(), "split")));
 }
 
 std::string task_table(const Standings& standings) {
@@ -44,7 +49,8 @@ std::string task_table(const Standings& standings) {
   std::size_t hidden = 0;
   for (const std::size_t pipeline : standings.ranking()) {
     const Standing& standing = standings.pipelines[pipeline];
-    if (!standing.is_ok()) failures += printable(fmt::format("  {} failed: {}", standing.pipeline->name, standing.error)) + "\n";
+    if (!standing.is_ok())
+      failures += printable(fmt::format("  {} failed: {}", standing.pipeline->name, standing.error)) + "\n";
     if (!standing.is_ok() || (lines.size() > most_lines && ++hidden > 0)) continue;
     Value::List& line = lines.emplace_back(Value::List{standing.pipeline->name});
     for (std::size_t i = 0; i < metrics.size(); ++i) {
@@ -53,7 +59,8 @@ std::string task_table(const Standings& standings) {
     }
     line.emplace_back(fmt::format("{:.3f}", standing.fit_seconds));
   }
-  return (lines.size() > 1 ? grid_text(lines, "  ") : "") + (hidden > 0 ? fmt::format("  and {} more in summary.csv\n", hidden) : "") + failures;
+  return (lines.size() > 1 ? grid_text(lines, "  ") : "") +
+         (hidden > 0 ? fmt::format("  and {} more in summary.csv\n", hidden) : "") + failures;
 }
 
 std::string contest_table(const Contest& contest, const std::string& metric) {
@@ -62,22 +69,30 @@ std::string contest_table(const Contest& contest, const std::string& metric) {
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return contest.ranks.mean_ranks[i]; });
   order.resize(std::min(order.size(), most_lines));
   const std::size_t best = order[0];
-  std::vector<Value::List> lines{{contest.position.empty() ? "pipeline" : "value", "mean rank", std::isnan(contest.means[0]) ? "" : "mean " + metric, "wins-ties-losses against the first", "adjusted p"}};
+  std::vector<Value::List> lines{{contest.position.empty() ? "pipeline" : "value", "mean rank",
+                                  std::isnan(contest.means[0]) ? "" : "mean " + metric,
+                                  "wins-ties-losses against the first", "adjusted p"}};
   for (const std::size_t i : order) {
-    lines.push_back({contest.names[i], fmt::format("{:.2f}", contest.ranks.mean_ranks[i]), std::isnan(contest.means[i]) ? "" : figure(contest.means[i], std::abs(contest.means[best]))});
-    const auto duel = std::ranges::find_if(contest.duels, [&](const Duel& d) { return std::minmax(i, best) == std::minmax(d.a, d.b); });
+    lines.push_back({contest.names[i], fmt::format("{:.2f}", contest.ranks.mean_ranks[i]),
+                     std::isnan(contest.means[i]) ? "" : figure(contest.means[i], std::abs(contest.means[best]))});
+    const auto duel = std::ranges::find_if(
+        contest.duels, [&](const Duel& d) { return std::minmax(i, best) == std::minmax(d.a, d.b); });
     if (duel == contest.duels.end()) continue;
-    lines.back().emplace_back(fmt::format("{}-{}-{}", duel->a == i ? duel->wins : duel->losses, duel->ties, duel->a == i ? duel->losses : duel->wins));
+    lines.back().emplace_back(fmt::format("{}-{}-{}", duel->a == i ? duel->wins : duel->losses, duel->ties,
+                                          duel->a == i ? duel->losses : duel->wins));
     lines.back().emplace_back(rounded_text(duel->p_adjusted, 2));
   }
   std::string text = grid_text(lines, "  ");
-  if (order.size() > 1) text += fmt::format("Friedman's p is {}, and the critical difference in rank {:.2f}.\n", rounded_text(contest.ranks.p, 2), contest.ranks.critical_difference);
+  if (order.size() > 1)
+    text += fmt::format("Friedman's p is {}, and the critical difference in rank {:.2f}.\n",
+                        rounded_text(contest.ranks.p, 2), contest.ranks.critical_difference);
   return text + printable(contest.verdict) + "\n";
 }
 
 std::string links_table(const std::vector<Dependence>& links) {
   std::vector<Value::List> lines{{"from", "to", "strength", "pipeline"}};
-  for (const Dependence& link : std::span(links).first(std::min<std::size_t>(links.size(), 20))) lines.push_back({link.from, link.to, fmt::format("{:.4f}", link.strength), link.pipeline});
+  for (const Dependence& link : std::span(links).first(std::min<std::size_t>(links.size(), 20)))
+    lines.push_back({link.from, link.to, fmt::format("{:.4f}", link.strength), link.pipeline});
   return grid_text(lines, "  ");
 }
 
@@ -91,11 +106,15 @@ std::string results_text(const Results& results, bool in_colour) {
     parts.push_back(title(heading(*task.task, results.plan.experiment.split)) + task_table(task));
     for (const std::string& sentence : task.verdict) parts.back() += printable(sentence) + "\n";
   }
-  if (results.tasks.size() > most_tables) parts.push_back(fmt::format("The scores of the {} tasks are in summary.csv.\n", results.tasks.size()));
-  if (const std::vector<Dependence> links = results.links(); !links.empty()) parts.push_back(title("The strongest links") + links_table(links));
+  if (results.tasks.size() > most_tables)
+    parts.push_back(fmt::format("The scores of the {} tasks are in summary.csv.\n", results.tasks.size()));
+  if (const std::vector<Dependence> links = results.links(); !links.empty())
+    parts.push_back(title("The strongest links") + links_table(links));
   for (std::size_t i = results.contests.size(); i-- > 0;) {
     const Contest& contest = results.contests[i];
-    const std::string name = i == 0 ? "Across the tasks" : printable(fmt::format("Across the tasks, {} of {}", contest.position, contest.family));
+    const std::string name =
+        i == 0 ? "Across the tasks"
+               : printable(fmt::format("Across the tasks, {} of {}", contest.position, contest.family));
     parts.push_back(title(name) + contest_table(contest, results.tasks[0].task->metrics[0].name()));
   }
   return join(parts, "\n");

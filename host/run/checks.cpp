@@ -22,16 +22,21 @@ std::vector<std::string> columns_named_by(const Parameter& parameter, const Valu
 }
 
 /// A column may also be one that an earlier step makes, or another target of the same table.
-void check_columns(const Step& step, const std::vector<std::string>& names, const PlannedTask& task, Problems& problems) {
+void check_columns(const Step& step, const std::vector<std::string>& names, const PlannedTask& task,
+                   Problems& problems) {
   for (const Parameter& parameter : step.entry->description.parameters) {
     const Value& value = step.parameters[parameter.name];
     if (value.is_null()) continue;
-    if (parameter.type == Parameter::Type::file && !std::filesystem::exists(step.for_task(task.name).parameters.text(parameter.name))) {
-      problems.add(step.line, fmt::format("there is no file {}", step.for_task(task.name).parameters.text(parameter.name)));
+    if (parameter.type == Parameter::Type::file &&
+        !std::filesystem::exists(step.for_task(task.name).parameters.text(parameter.name))) {
+      problems.add(step.line,
+                   fmt::format("there is no file {}", step.for_task(task.name).parameters.text(parameter.name)));
     }
     for (const std::string& name : columns_named_by(parameter, value)) {
-      const bool excused = name.find('^') != std::string::npos || (task.data->spec.targets_all() && name == task.frame.target.name());
-      if (!excused && find_names(name, names).empty()) problems.add(step.line, fmt::format("{} has no input \"{}\"{}", task.name, name, suggestion(name, names)));
+      const bool excused =
+          name.find('^') != std::string::npos || (task.data->spec.targets_all() && name == task.frame.target.name());
+      if (!excused && find_names(name, names).empty())
+        problems.add(step.line, fmt::format("{} has no input \"{}\"{}", task.name, name, suggestion(name, names)));
     }
   }
 }
@@ -40,18 +45,23 @@ void check_step(const Step& step, const PlannedTask& task, const Catalog& catalo
   const Inputs& inputs = step.entry->description.inputs;
   if (!step.entry->supports(task.kind())) {
     const bool numeric = task.kind() == Task::regression;
-    problems.add(step.line, fmt::format("\"{}\" is for {}, and the target \"{}\" holds {}", step.name(), numeric ? "classes" : "numbers", task.frame.target.name(),
-                                        numeric ? "numbers; if they are classes, set `task: classification`" : "classes"));
+    problems.add(step.line,
+                 fmt::format("\"{}\" is for {}, and the target \"{}\" holds {}", step.name(),
+                             numeric ? "classes" : "numbers", task.frame.target.name(),
+                             numeric ? "numbers; if they are classes, set `task: classification`" : "classes"));
   }
-  if (task.frame.weights && !inputs.weights) problems.add(step.line, fmt::format("\"{}\" cannot take row weights", step.name()));
-  if (!inputs.discretizer.empty()) problems.attempt(step.line, [&] { catalog.get(Kind::transform, inputs.discretizer); });
+  if (task.frame.weights && !inputs.weights)
+    problems.add(step.line, fmt::format("\"{}\" cannot take row weights", step.name()));
+  if (!inputs.discretizer.empty())
+    problems.attempt(step.line, [&] { catalog.get(Kind::transform, inputs.discretizer); });
 }
 
 /// An algorithm may refuse a mix of parameters as it is made. One that crashes then is left to its trials.
 void check_constructors(const std::vector<const Step*>& steps, Problems& problems) {
   const std::vector<Mishap> mishaps = rehearse(steps.size(), [&](std::size_t i) { steps[i]->create<Algorithm>(); }, 10);
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (!mishaps[i].cause.empty() && !mishaps[i].is_fatal) problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), mishaps[i].cause));
+    if (!mishaps[i].cause.empty() && !mishaps[i].is_fatal)
+      problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), mishaps[i].cause));
   }
 }
 
@@ -79,9 +89,13 @@ void check_pipelines(const Plan& plan, Problems& problems) {
 }
 
 void check_split(const Split& split, const Sample& sample, bool has_appended_rows) {
-  const auto within = [&](const std::vector<Row>& rows) { return !rows.empty() && rows.back() < sample.rows() && std::ranges::is_sorted(rows); };
-  if (split.test.empty() || (split.train ? split.train->empty() : split.test.size() >= sample.rows())) throw Error("a split has no test rows or no training rows");
-  if (!within(split.test) || std::ranges::adjacent_find(split.test) != split.test.end() || (split.train && !within(*split.train))) {
+  const auto within = [&](const std::vector<Row>& rows) {
+    return !rows.empty() && rows.back() < sample.rows() && std::ranges::is_sorted(rows);
+  };
+  if (split.test.empty() || (split.train ? split.train->empty() : split.test.size() >= sample.rows()))
+    throw Error("a split has no test rows or no training rows");
+  if (!within(split.test) || std::ranges::adjacent_find(split.test) != split.test.end() ||
+      (split.train && !within(*split.train))) {
     throw Error("a split's rows are out of range or out of order");
   }
   if (!sample.groups || split.train == split.test) return;
@@ -91,7 +105,8 @@ void check_split(const Split& split, const Sample& sample, bool has_appended_row
   const RowSet others = RowSet::all_but(split.test, sample.rows());
   for (const Row row : split.train ? std::span<const Row>(*split.train) : others.rows()) {
     if (!tested[groups[row]]) continue;
-    throw Error(fmt::format("the group \"{}\" is in both the training and the test {}", sample.groups->variable().levels[groups[row]], has_appended_rows ? "file" : "rows"));
+    throw Error(fmt::format("the group \"{}\" is in both the training and the test {}",
+                            sample.groups->variable().levels[groups[row]], has_appended_rows ? "file" : "rows"));
   }
 }
 

@@ -43,7 +43,9 @@ class Follower final : public Queue {
     }
   }
 
-  void finish(std::size_t trial, const std::string& result) override { link_.send(0, fmt::format("{}{}\n", reports, trial) + result); }
+  void finish(std::size_t trial, const std::string& result) override {
+    link_.send(0, fmt::format("{}{}\n", reports, trial) + result);
+  }
 
  private:
   Link& link_;
@@ -53,7 +55,8 @@ class Follower final : public Queue {
 
 class Leader final : public Queue {
  public:
-  Leader(Link& link, Ledger& ledger, std::uint64_t fingerprint) : link_(link), ledger_(ledger), fingerprint_(fingerprint), followers_(link.size() - 1) {}
+  Leader(Link& link, Ledger& ledger, std::uint64_t fingerprint)
+      : link_(link), ledger_(ledger), fingerprint_(fingerprint), followers_(link.size() - 1) {}
 
   bool has_followers() const { return followers_ > 0; }
   std::optional<std::size_t> take() override { return ledger_.take(); }
@@ -72,7 +75,8 @@ class Leader final : public Queue {
     if (message.bytes[0] == leaves) --followers_;
     if (message.bytes[0] == reports) ledger_.finish(number, message.bytes.substr(line_end + 1));
     if (message.bytes[0] != asks) return;
-    if (number != fingerprint_) throw Error(fmt::format("rank {} has another experiment, table, program or plugin than rank 0", message.from));
+    if (number != fingerprint_)
+      throw Error(fmt::format("rank {} has another experiment, table, program or plugin than rank 0", message.from));
     const std::optional<std::size_t> trial = ledger_.take();
     link_.send(message.from, trial ? std::to_string(*trial) : "");
   }
@@ -83,7 +87,9 @@ class Leader final : public Queue {
   int followers_;
 };
 
-std::size_t share_of(std::size_t trials, const Link& link) { return trials / static_cast<std::size_t>(link.size()) + 1; }
+std::size_t share_of(std::size_t trials, const Link& link) {
+  return trials / static_cast<std::size_t>(link.size()) + 1;
+}
 
 }  // namespace
 
@@ -91,13 +97,17 @@ std::unique_ptr<Link> join_cluster() {
   const bool under_srun = std::getenv("PMIX_RANK") != nullptr && number_in_environment("SLURM_STEP_NUM_TASKS") > 1;
   if (number_in_environment("OMPI_COMM_WORLD_SIZE") < 2 && !under_srun) return nullptr;
   const std::filesystem::path file = installation() / "lib/libassay_mpi.so";
-  if (!std::filesystem::exists(file)) throw Error("this assay was built without MPI; install libopenmpi-dev and build it again");
+  if (!std::filesystem::exists(file))
+    throw Error("this assay was built without MPI; install libopenmpi-dev and build it again");
   // Global, because Open MPI's own plugins look for its symbols there.
-  static const auto& library = *new boost::dll::shared_library(file, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_global);
+  static const auto& library =
+      *new boost::dll::shared_library(file, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_global);
   return std::unique_ptr<Link>(library.get<Link*()>("assay_open_link")());
 }
 
-std::size_t ranks_on_this_machine() { return std::max<std::size_t>(1, number_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE")); }
+std::size_t ranks_on_this_machine() {
+  return std::max<std::size_t>(1, number_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
+}
 
 void lead_cluster(Link& link, const Plan& plan, Ledger& ledger, std::uint64_t fingerprint, std::size_t threads) {
   Leader leader(link, ledger, fingerprint);

@@ -30,13 +30,19 @@ class Muted final : public TrialServices {
 
 bool has_standard_errors(const Model& model) {
   const auto* sum = std::get_if<SumOfTerms>(&model.form);
-  return sum != nullptr && (!sum->intercept.errors.empty() || !model.summaries.empty()) && sum->meaning != SumOfTerms::Meaning::log_likelihood;
+  return sum != nullptr && (!sum->intercept.errors.empty() || !model.summaries.empty()) &&
+         sum->meaning != SumOfTerms::Meaning::log_likelihood;
 }
 
 class Fitter {
  public:
   Fitter(std::span<const Step> chain, const Sample& sample, const Fitting& fitting)
-      : chain_(chain), sample_(sample), fitting_(fitting), seed_(fitting.seed), current_(sample), lineage_(sample.inputs) {}
+      : chain_(chain),
+        sample_(sample),
+        fitting_(fitting),
+        seed_(fitting.seed),
+        current_(sample),
+        lineage_(sample.inputs) {}
 
   Model fit() && {
     const auto trainer = std::ranges::find(chain_, Kind::trainer, [](const Step& step) { return step.entry->kind; });
@@ -56,7 +62,8 @@ class Fitter {
     steps_.push_back(step.to_value());
     seed_.add(step.name()).add(static_cast<std::uint64_t>(step.seed.value_or(-1)));
     for (const Parameter& parameter : step.entry->description.parameters) {
-      if (parameter.type != Parameter::Type::file) seed_.add(to_json(step.parameters[parameter.name]));  // Moving a file changes no draw.
+      if (parameter.type != Parameter::Type::file)
+        seed_.add(to_json(step.parameters[parameter.name]));  // Moving a file changes no draw.
     }
     Context context(fitting_.services, seed_.value());
     in_step(step.name(), fitting_.services, [&] { body(context); });
@@ -82,15 +89,18 @@ class Fitter {
 
   void add_needed_steps(const Inputs& inputs) {
     const std::vector<Column>& columns = current_.inputs.columns;
-    if (!inputs.missing && std::ranges::any_of(columns, &Column::has_missing)) transform(make_step(fitting_.catalog.get(Kind::transform, "impute")));
+    if (!inputs.missing && std::ranges::any_of(columns, &Column::has_missing))
+      transform(make_step(fitting_.catalog.get(Kind::transform, "impute")));
     if (inputs.discretizer.empty() || std::ranges::none_of(columns, &Column::is_numeric)) return;
     const Entry& discretizer = fitting_.catalog.get(Kind::transform, inputs.discretizer);
-    transform(make_step(discretizer, discretizer.has_parameter("keep-values") ? Value::Map{{"keep-values", 5}} : Value::Map()));
+    transform(make_step(discretizer,
+                        discretizer.has_parameter("keep-values") ? Value::Map{{"keep-values", 5}} : Value::Map()));
   }
 
   static void check(const Model& model, const Step& step) {
     const std::optional<Form> declared = step.entry->description.gives;
-    if (declared && *declared != form_of(model)) throw Error(fmt::format("it declares a {} and gave a {}", name_of(*declared), name_of(form_of(model))));
+    if (declared && *declared != form_of(model))
+      throw Error(fmt::format("it declares a {} and gave a {}", name_of(*declared), name_of(form_of(model))));
     check_well_formed(model);
   }
 
@@ -106,7 +116,8 @@ class Fitter {
       check(model, step);
       lineage_.restate(model);
     });
-    if (current_.unselected && has_standard_errors(model)) model.notes.emplace_back("An earlier step looked at the target, so these p-values are optimistic.");
+    if (current_.unselected && has_standard_errors(model))
+      model.notes.emplace_back("An earlier step looked at the target, so these p-values are optimistic.");
     return model;
   }
 
@@ -118,7 +129,8 @@ class Fitter {
     };
     run(step, [&](Context& context) {
       const std::vector<Form>& takes = step.entry->description.takes;
-      if (!takes.empty() && std::ranges::count(takes, form_of(model)) == 0) throw Error(fmt::format("it cannot prune a {}", name_of(form_of(model))));
+      if (!takes.empty() && std::ranges::count(takes, form_of(model)) == 0)
+        throw Error(fmt::format("it cannot prune a {}", name_of(form_of(model))));
       sizes_.rows.push_back({step.name(), size_of(model)});
       model = step.create<Pruner>()->prune(std::move(model), sample_, refit, context);
       check(model, step);
@@ -150,7 +162,9 @@ void in_step(const std::string& name, const TrialServices& services, const std::
   }
 }
 
-Model fit(const Chain& chain, const Sample& sample, const Fitting& fitting) { return Fitter(chain, sample, fitting).fit(); }
+Model fit(const Chain& chain, const Sample& sample, const Fitting& fitting) {
+  return Fitter(chain, sample, fitting).fit();
+}
 
 void restore(Model& model, const Catalog& catalog) {
   auto* opaque = std::get_if<Opaque>(&model.form);
@@ -159,8 +173,11 @@ void restore(Model& model, const Catalog& catalog) {
   for (const Value& step : model.steps) {
     const auto& [name, parameters] = step.map().at(0);
     const Entry* entry = catalog.find(name);
-    if (entry == nullptr) throw Error(fmt::format("the model is opaque and needs the plugin with \"{}\", which is not installed; see --plugins", name));
-    if (entry->kind == Kind::trainer) opaque->predictor = make_step(*entry, parameters.map()).create<Trainer>()->restore(opaque->state.list().at(0));
+    if (entry == nullptr)
+      throw Error(fmt::format(
+          "the model is opaque and needs the plugin with \"{}\", which is not installed; see --plugins", name));
+    if (entry->kind == Kind::trainer)
+      opaque->predictor = make_step(*entry, parameters.map()).create<Trainer>()->restore(opaque->state.list().at(0));
   }
 }
 

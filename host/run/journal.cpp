@@ -24,7 +24,8 @@ std::uint64_t checksum_of(std::uint64_t key, std::string_view bytes) { return Ha
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& file, const std::vector<std::uint64_t>& wanted, bool fresh)
-    : file_(file), descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | (fresh ? O_TRUNC : 0), 0666)) {
+    : file_(file),
+      descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | (fresh ? O_TRUNC : 0), 0666)) {
   if (descriptor_ < 0) fail();
   index();
   std::size_t useful = 0;
@@ -36,7 +37,9 @@ Journal::Journal(const std::filesystem::path& file, const std::vector<std::uint6
 
 Journal::~Journal() { close(descriptor_); }
 
-void Journal::fail() const { throw Error(fmt::format("{}: cannot be written: {}", file_.string(), std::strerror(errno))); }
+void Journal::fail() const {
+  throw Error(fmt::format("{}: cannot be written: {}", file_.string(), std::strerror(errno)));
+}
 
 void Journal::index() {
   const FileBytes file = read_file(file_);

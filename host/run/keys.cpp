@@ -14,11 +14,14 @@ namespace {
 /// The program and assay's own libraries. Plugins count only for the trials that use them.
 std::vector<std::string> program_files() {
   std::vector<std::string> files{"/proc/self/exe"};
-  dl_iterate_phdr([](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-    const std::string name = std::filesystem::path(library->dlpi_name).filename();
-    if (name == "libassay_sdk.so" || name == "libassay_kit.so") static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
-    return 0;
-  }, &files);
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        const std::string name = std::filesystem::path(library->dlpi_name).filename();
+        if (name == "libassay_sdk.so" || name == "libassay_kit.so")
+          static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &files);
   return files;
 }
 
@@ -37,7 +40,9 @@ class Hasher {
       if (column) columns.push_back(*column);
     }
     add_columns(hash, columns);
-    hash.add(std::as_bytes(std::span(*task.file_rows))).add(task.frame.positive).add(std::as_bytes(std::span(task.frame.costs)));
+    hash.add(std::as_bytes(std::span(*task.file_rows)))
+        .add(task.frame.positive)
+        .add(std::as_bytes(std::span(task.frame.costs)));
     hash.add(task.data->targets.size() > 1 ? 1 : 0).add(task.saved_trial().value_or(task.trials_each()));
     for (const Step& metric : task.metrics) add_step(hash, metric);
     return hash;
@@ -67,9 +72,12 @@ class Hasher {
   void add_step(Hash& hash, const Step& step) {
     const Description& description = step.entry->description;
     hash.add(to_json(step.to_value()));
-    for (const std::string& algorithm : {step.name(), description.inputs.discretizer, std::string(description.inputs.missing ? "" : "impute")}) add_library(hash, algorithm);
+    for (const std::string& algorithm :
+         {step.name(), description.inputs.discretizer, std::string(description.inputs.missing ? "" : "impute")})
+      add_library(hash, algorithm);
     for (const Parameter& parameter : description.parameters) {
-      if (parameter.type == Parameter::Type::file && step.parameters.has(parameter.name)) hash.add(file(step.parameters.text(parameter.name)));
+      if (parameter.type == Parameter::Type::file && step.parameters.has(parameter.name))
+        hash.add(file(step.parameters.text(parameter.name)));
     }
   }
 
@@ -78,13 +86,20 @@ class Hasher {
     std::vector<std::uint64_t> hashes(columns.size());
     context_.parallel_for(columns.size(), [&](std::size_t i) {
       const auto known = cells_.find(columns[i].bytes().data());
-      hashes[i] = known != cells_.end() && known->second.first == columns[i].size() ? known->second.second : Hash().add(columns[i].bytes()).value();
+      hashes[i] = known != cells_.end() && known->second.first == columns[i].size()
+                      ? known->second.second
+                      : Hash().add(columns[i].bytes()).value();
     });
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const Variable& variable = columns[i].variable();
       cells_[columns[i].bytes().data()] = {columns[i].size(), hashes[i]};
-      hash.add(hashes[i]).add(variable.name).add(static_cast<std::uint64_t>(variable.type)).add(variable.is_date ? 1 : 0);
-      hash.add(static_cast<std::uint64_t>(variable.notation.decimal)).add(static_cast<std::uint64_t>(variable.notation.dates)).add(join(variable.notation.missing, "\n"));
+      hash.add(hashes[i])
+          .add(variable.name)
+          .add(static_cast<std::uint64_t>(variable.type))
+          .add(variable.is_date ? 1 : 0);
+      hash.add(static_cast<std::uint64_t>(variable.notation.decimal))
+          .add(static_cast<std::uint64_t>(variable.notation.dates))
+          .add(join(variable.notation.missing, "\n"));
       for (const std::string& level : variable.levels) hash.add(level);
     }
   }

@@ -29,20 +29,24 @@ std::vector<Step> metrics_for(const TaskData& task, const Plan& plan, bool mixed
     if (metric.entry->supports(task.kind())) {
       metrics.push_back(metric);
     } else if (!mixed) {
-      problems.add(metric.line, fmt::format("the metric \"{}\" is not for {}, which {} is", metric.name(), name_of(task.kind()), task.name));
+      problems.add(metric.line, fmt::format("the metric \"{}\" is not for {}, which {} is", metric.name(),
+                                            name_of(task.kind()), task.name));
     }
   }
   if (!metrics.empty()) return metrics;
-  for (const std::string& name : usual_metrics(task.frame)) metrics.push_back(make_step(plan.catalog->get(Kind::metric, name)));
+  for (const std::string& name : usual_metrics(task.frame))
+    metrics.push_back(make_step(plan.catalog->get(Kind::metric, name)));
   return metrics;
 }
 
 void split_task(PlannedTask& task, const Experiment& experiment, const PoolServices& services) {
   Sample sample = task.frame;
   sample.inputs = task.for_resampler;
-  Context context(services, Hash().add(static_cast<std::uint64_t>(experiment.split.seed.value_or(experiment.seed))).value());
+  Context context(services,
+                  Hash().add(static_cast<std::uint64_t>(experiment.split.seed.value_or(experiment.seed))).value());
   try {
-    task.splits = std::make_shared<std::vector<Split>>(experiment.split.for_task(task.name).create<Resampler>()->split(sample, *task.file_rows, context));
+    task.splits = std::make_shared<std::vector<Split>>(
+        experiment.split.for_task(task.name).create<Resampler>()->split(sample, *task.file_rows, context));
     if (task.splits->empty()) throw Error("it made no split");
     for (const Split& split : *task.splits) check_split(split, sample, task.data->table.rows > task.data->file_rows);
   } catch (const Error& error) {
@@ -73,28 +77,34 @@ std::vector<TaskData> load_tasks(const Experiment& experiment, const PoolService
   std::vector<TaskData> tasks;
   std::set<std::string> names;
   for (const DataSpec& spec : experiment.data) {
-    std::optional<Dataset> dataset = load_dataset(spec, experiment.split.entry == nullptr ? nullptr : &experiment.split, services, problems);
+    std::optional<Dataset> dataset =
+        load_dataset(spec, experiment.split.entry == nullptr ? nullptr : &experiment.split, services, problems);
     if (!dataset) continue;
     for (TaskData& task : make_tasks(std::move(*dataset), trainers, Context(services, 1), problems)) {
-      if (!names.insert(task.name).second) problems.add(spec.source.line, fmt::format("two tasks are named \"{}\"; give one a `name`", task.name));
+      if (!names.insert(task.name).second)
+        problems.add(spec.source.line, fmt::format("two tasks are named \"{}\"; give one a `name`", task.name));
       tasks.push_back(std::move(task));
     }
   }
   return tasks;
 }
 
-Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, const PoolServices& services, Problems& problems) {
+Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, const PoolServices& services,
+               Problems& problems) {
   Plan plan{&catalog, std::move(experiment)};
   const bool mixed = std::ranges::adjacent_find(tasks, std::not_equal_to(), &TaskData::kind) != tasks.end();
   for (TaskData& data : tasks) {
     PlannedTask& task = plan.tasks.emplace_back(std::move(data));
     task.metrics = metrics_for(task, plan, mixed, problems);
-    if (plan.experiment.split.entry == nullptr || !problems.attempt(plan.experiment.split.line, [&] { split_task(task, plan.experiment, services); })) continue;
+    if (plan.experiment.split.entry == nullptr ||
+        !problems.attempt(plan.experiment.split.line, [&] { split_task(task, plan.experiment, services); }))
+      continue;
     if (const auto& first = plan.tasks.front().splits; first && *first == *task.splits) task.splits = first;
     task.first_trial = plan.trial_count;
     plan.trial_count += task.trials_each() * plan.experiment.pipelines.size();
     if (plan.trial_count > most_trials) {
-      problems.add(1, fmt::format("the experiment has at least {} trials, and the limit is {}", plan.trial_count, most_trials));
+      problems.add(
+          1, fmt::format("the experiment has at least {} trials, and the limit is {}", plan.trial_count, most_trials));
       problems.throw_if_any();
     }
   }

@@ -40,6 +40,7 @@ struct Plan {
 std::vector<TaskData> load_tasks(const Experiment& experiment, const PoolServices& services, Problems& problems);
 
 /// Makes every remaining check, and throws all the problems as one Error.
-Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, const PoolServices& services, Problems& problems);
+Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, const PoolServices& services,
+               Problems& problems);
 
 }  // namespace assay::host

@@ -56,7 +56,8 @@ void run_in_workers(const Plan& plan, Queue& queue, std::size_t trials, std::siz
     for (std::size_t i = 0; i < count; ++i) {
       const std::optional<std::size_t> trial = workers[i].trial();
       if (!trial) continue;
-      if (const auto result = waits[i].revents != 0 ? workers[i].collect() : workers[i].stop_if_late()) queue.finish(*trial, *result);
+      if (const auto result = waits[i].revents != 0 ? workers[i].collect() : workers[i].stop_if_late())
+        queue.finish(*trial, *result);
     }
   }
 }

@@ -37,9 +37,11 @@ Sample training_sample(const Sample& whole, const Split& split, const Context& c
   return sample;
 }
 
-double score_of(const Step& metric, const Model& model, const Sample& test, const Predictions& predictions, const TrialServices& services) {
+double score_of(const Step& metric, const Model& model, const Sample& test, const Predictions& predictions,
+                const TrialServices& services) {
   double score = missing_number;
-  in_step(metric.name(), services, [&] { score = metric.create<Metric>()->score(model, test, predictions).value_or(missing_number); });
+  in_step(metric.name(), services,
+          [&] { score = metric.create<Metric>()->score(model, test, predictions).value_or(missing_number); });
   return std::isfinite(score) ? score : missing_number;
 }
 
@@ -85,7 +87,8 @@ void add_positions(Sample& sample, const Trial& trial) {
 /// One less the Brier score, or the squared error, as a share of what it is without a model.
 double explained_share(const Model& model, const Sample& sample, const Context& context) {
   const Predictions predictions = predict(model, sample.inputs, context);
-  if (sample.task() == Task::regression) return 1 - error_share(sample, predictions, model.outcome.squares / model.outcome.weight);
+  if (sample.task() == Task::regression)
+    return 1 - error_share(sample, predictions, model.outcome.squares / model.outcome.weight);
   double loss = 0;
   for (std::size_t row = 0; row < sample.rows(); ++row) {
     double squares = 1 - 2 * predictions.probabilities_of(row)[sample.target.codes()[row]];
@@ -98,30 +101,38 @@ double explained_share(const Model& model, const Sample& sample, const Context& 
 }
 
 /// What the verdict and the report want to know of a model besides its scores.
-void examine(const Model& model, const Sample& training, const Trial& trial, const Context& context, TrialResult& result) {
+void examine(const Model& model, const Sample& training, const Trial& trial, const Context& context,
+             TrialResult& result) {
   const Sample some = training.take(spaced_rows(training.rows(), examined_rows), context);
-  result.training_error = error_share(some, predict(model, some.inputs, context), model.outcome.squares / model.outcome.weight);
+  result.training_error =
+      error_share(some, predict(model, some.inputs, context), model.outcome.squares / model.outcome.weight);
   const std::vector<double> shares = reliance(model, some.inputs.take(spaced_rows(some.rows(), 200), context));
   for (std::size_t column = 0; column < shares.size(); ++column) {
     if (shares[column] > 0) result.reliance[model.columns[column]->name] = shares[column];
   }
-  if (trial.task.data->targets.size() > 1 && trial.split == trial.task.saved_trial().value_or(0)) result.explained = explained_share(model, training, context);
+  if (trial.task.data->targets.size() > 1 && trial.split == trial.task.saved_trial().value_or(0))
+    result.explained = explained_share(model, training, context);
 }
 
-void test_model(const Model& model, const Sample& whole, const Trial& trial, const TrialServices& services, TrialResult& result) {
+void test_model(const Model& model, const Sample& whole, const Trial& trial, const TrialServices& services,
+                TrialResult& result) {
   const Context context(services, 1);
   const Stopwatch watch;
   const Sample test = whole.take(RowSet((*trial.task.splits)[trial.split].test), context);
-  in_step(trainer_of(trial.pipeline.variants[0].chain).name(), services, [&] { result.predictions = predict(model, test.inputs, context); });
+  in_step(trainer_of(trial.pipeline.variants[0].chain).name(), services,
+          [&] { result.predictions = predict(model, test.inputs, context); });
   result.predict_seconds = watch.seconds();
-  for (const Step& metric : trial.task.metrics) result.scores.push_back(score_of(metric, model, test, result.predictions, services));
+  for (const Step& metric : trial.task.metrics)
+    result.scores.push_back(score_of(metric, model, test, result.predictions, services));
 }
 
 void carry_out(const Plan& plan, const Trial& trial, const TrialServices& services, TrialResult& result) {
   const bool by_position = trainer_of(trial.pipeline.variants[0].chain).entry->description.inputs.positions;
   if (by_position && trial.is_refit()) return;
   const Context context(services, 1);
-  const Fitting fitting{*plan.catalog, services, Hash().add(static_cast<std::uint64_t>(plan.experiment.seed)).add(trial.is_refit() ? 0 : trial.split + 1)};
+  const Fitting fitting{
+      *plan.catalog, services,
+      Hash().add(static_cast<std::uint64_t>(plan.experiment.seed)).add(trial.is_refit() ? 0 : trial.split + 1)};
   const Stopwatch watch;
   Sample whole = sample_of(trial.task, context);
   if (by_position) add_positions(whole, trial);
@@ -151,7 +162,8 @@ double error_share(const Sample& sample, const Predictions& predictions, double 
   double weight = 0;
   for (std::size_t row = 0; row < sample.rows(); ++row) {
     const double error = predictions.values[row] - sample.target[row];
-    loss += sample.weight(row) * (sample.task() == Task::regression ? error * error / variance : static_cast<double>(error != 0));
+    loss += sample.weight(row) *
+            (sample.task() == Task::regression ? error * error / variance : static_cast<double>(error != 0));
     weight += sample.weight(row);
   }
   return loss / weight;

@@ -17,9 +17,9 @@ struct TrialResult {
   std::vector<double> scores;  ///< By metric; NaN where one is undefined.
   double fit_seconds = 0;
   double predict_seconds = 0;
-  Predictions predictions;                  ///< For the test rows.
+  Predictions predictions;                 ///< For the test rows.
   double training_error = missing_number;  ///< As `error_share` gives it, on a sample of the training rows.
-  double explained = missing_number;        ///< The share of the target's impurity that the model removes.
+  double explained = missing_number;       ///< The share of the target's impurity that the model removes.
   std::map<std::string, double> reliance;
   std::vector<std::string> notices;
   std::string steps;   ///< In JSON.

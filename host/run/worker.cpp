@@ -74,7 +74,8 @@ void serve(const Plan& plan, const Channel& parent, Pulse& pulse) {
     if (const std::string stray = take_stray_output(); !stray.empty() && result.status == Status::ok) {
       std::vector<std::string> names;
       for (const Step& step : trial.pipeline.variants[0].chain) names.push_back(step.name());
-      result = {Status::failed, fmt::format("a step of [{}] printed \"{}\" to standard output, which is for results; use context.debug() or standard error",
+      result = {Status::failed, fmt::format("a step of [{}] printed \"{}\" to standard output, which is for results; "
+                                            "use context.debug() or standard error",
                                             join(names, ", "), printable(trimmed(stray)))};
     }
     parent.send(to_bytes(result));
@@ -89,7 +90,8 @@ std::shared_ptr<Pulse> shared_pulse() {
 
 }  // namespace
 
-Worker::Worker(const Plan& plan, std::size_t threads, std::size_t memory) : plan_(plan), threads_(threads), memory_(memory), pulse_(shared_pulse()) {}
+Worker::Worker(const Plan& plan, std::size_t threads, std::size_t memory)
+    : plan_(plan), threads_(threads), memory_(memory), pulse_(shared_pulse()) {}
 
 void Worker::start(std::size_t trial) {
   if (!child_) {
@@ -109,7 +111,8 @@ void Worker::start(std::size_t trial) {
 std::string Worker::culprit() const {
   const std::string name(pulse_->algorithm.data(), strnlen(pulse_->algorithm.data(), pulse_->algorithm.size()));
   const Entry* entry = plan_.catalog->find(name);
-  return entry == nullptr ? "the trial" : fmt::format("\"{}\" of the plugin {}", name, entry->library.filename().string());
+  return entry == nullptr ? "the trial"
+                          : fmt::format("\"{}\" of the plugin {}", name, entry->library.filename().string());
 }
 
 std::string Worker::collect() {
@@ -126,8 +129,10 @@ std::optional<std::string> Worker::stop_if_late() {
   if (timeout ? since_start_.seconds() < *timeout : since_beat_.seconds() < longest_silence) return std::nullopt;
   child_.reset();
   trial_.reset();
-  return to_bytes({Status::timeout, timeout ? fmt::format("{} was stopped at the timeout of {} s", culprit(), exact_text(*timeout))
-                                            : culprit() + " gave no sign of life for half an hour; to allow that, set `evaluate.timeout`"});
+  return to_bytes({Status::timeout,
+                   timeout
+                       ? fmt::format("{} was stopped at the timeout of {} s", culprit(), exact_text(*timeout))
+                       : culprit() + " gave no sign of life for half an hour; to allow that, set `evaluate.timeout`"});
 }
 
 }  // namespace assay::host

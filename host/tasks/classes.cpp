@@ -13,7 +13,8 @@ namespace {
 
 Code class_named(const std::string& name, const Variable& target) {
   const std::vector<std::size_t> found = find_names(name, target.levels);
-  if (found.size() != 1) throw Error(fmt::format("\"{}\" has no class \"{}\"{}", target.name, name, suggestion(name, target.levels)));
+  if (found.size() != 1)
+    throw Error(fmt::format("\"{}\" has no class \"{}\"{}", target.name, name, suggestion(name, target.levels)));
   return static_cast<Code>(found[0]);
 }
 
@@ -37,7 +38,8 @@ Costs uniform_costs(const Outcome& outcome, bool balanced) {
 }
 
 Costs read_costs(const Yaml& node, const Variable& target, const Outcome& outcome) {
-  const char* shape = "`costs` must be `balanced`, or prices of at least 0 by actual and predicted class, as in `{bad: {good: 5}}`";
+  const char* shape =
+      "`costs` must be `balanced`, or prices of at least 0 by actual and predicted class, as in `{bad: {good: 5}}`";
   if (!node.is_map() && node.text != "balanced") throw Error(shape);
   Costs costs = uniform_costs(outcome, !node.is_map());
   for (const Yaml& actual : node.items) {
@@ -59,12 +61,16 @@ void read_class_settings(const Yaml& data, Sample& sample, Problems& problems) {
   const Variable& target = sample.target.variable();
   if (sample.task() == Task::regression) {
     for (const Yaml* setting : {&positive, &costs}) {
-      if (!setting->is_null()) problems.add(setting->line, fmt::format("`{}` is for classes, and \"{}\" is a number", setting->key, target.name));
+      if (!setting->is_null())
+        problems.add(setting->line,
+                     fmt::format("`{}` is for classes, and \"{}\" is a number", setting->key, target.name));
     }
     return;
   }
   const Outcome outcome = outcome_of(sample);
-  problems.attempt(positive.line, [&] { sample.positive = positive.is_null() ? usual_positive(target, outcome) : class_named(positive.text, target); });
+  problems.attempt(positive.line, [&] {
+    sample.positive = positive.is_null() ? usual_positive(target, outcome) : class_named(positive.text, target);
+  });
   if (!costs.is_null()) problems.attempt(costs.line, [&] { sample.costs = read_costs(costs, target, outcome); });
 }
 

@@ -9,7 +9,7 @@ namespace assay::host {
 
 struct Dataset {
   DataSpec spec;
-  Table table;  ///< The columns that have a role.
+  Table table;                ///< The columns that have a role.
   std::size_t file_rows = 0;  ///< Any rows beyond these come from the resampler's own file.
   std::vector<std::size_t> inputs;
   std::vector<std::size_t> targets;
@@ -18,17 +18,19 @@ struct Dataset {
   std::optional<std::size_t> weight;
   std::vector<std::size_t> for_resampler;  ///< Columns that it names.
   std::vector<std::string> notices;
- std::string how_read;
+  std::string how_read;
   double load_seconds = 0;
 };
 
 /// `split` may name further columns or rows to read. Empty, with problems, when the file cannot be used.
-std::optional<Dataset> load_dataset(const DataSpec& spec, const Step* split, const PoolServices& services, Problems& problems);
+std::optional<Dataset> load_dataset(const DataSpec& spec, const Step* split, const PoolServices& services,
+                                    Problems& problems);
 
 /// Opens the file and checks that no two columns have one name.
 std::unique_ptr<Source> open_source(const Step& reader, const std::string& file, Context& context);
 
 /// Reads the columns of another file as these were read, matched by name.
-Table read_like(const Variables& columns, const Source& source, const Notation& notation, const std::string& file, const Context& context);
+Table read_like(const Variables& columns, const Source& source, const Notation& notation, const std::string& file,
+                const Context& context);
 
 }  // namespace assay::host

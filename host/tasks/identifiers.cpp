@@ -15,7 +15,8 @@ bool is_named_like_one(const std::string& name) {
     if (folded.ends_with(separator + "id") || folded.starts_with("id" + separator)) return true;
   }
   // `PassengerId` and `customerID`, but not `paid` or `COVID`.
-  return name.size() > 2 && (name.ends_with("Id") || name.ends_with("ID")) && std::islower(static_cast<unsigned char>(name[name.size() - 3])) != 0;
+  return name.size() > 2 && (name.ends_with("Id") || name.ends_with("ID")) &&
+         std::islower(static_cast<unsigned char>(name[name.size() - 3])) != 0;
 }
 
 bool all_distinct(const Column& column) {
@@ -23,7 +24,8 @@ bool all_distinct(const Column& column) {
     const auto order = column.order();
     return !order.empty() && std::ranges::adjacent_find(order, {}, [&](Row row) { return column[row]; }) == order.end();
   }
-  const auto missing = column.codes().visit([&](auto codes) { return std::ranges::count(codes, column.missing_code()); });
+  const auto missing =
+      column.codes().visit([&](auto codes) { return std::ranges::count(codes, column.missing_code()); });
   return column.level_count() > 0 && column.level_count() + static_cast<std::size_t>(missing) == column.size();
 }
 
@@ -32,9 +34,11 @@ bool all_distinct(const Column& column) {
 std::string why_an_identifier(const Column& column) {
   const bool named = is_named_like_one(column.name());
   if (!named && column.is_numeric()) return "";
-  if (all_distinct(column)) return named || column.level_count() > 2 ? "it is an identifier, with a different value in every row" : "";
+  if (all_distinct(column))
+    return named || column.level_count() > 2 ? "it is an identifier, with a different value in every row" : "";
   if (!named || column.name().empty()) return "";
-  return "it is named like an identifier, and its values repeat. If rows that share one belong together, set `group: " + column.name() + "`";
+  return "it is named like an identifier, and its values repeat. If rows that share one belong together, set `group: " +
+         column.name() + "`";
 }
 
 }  // namespace assay::host

@@ -8,9 +8,9 @@ namespace assay::host {
 struct TaskData {
   std::string name;
   std::shared_ptr<const Dataset> data;  ///< Without its table.
-  Table inputs;      ///< With all of the file's rows where many targets share it; see `sample_of`.
+  Table inputs;                         ///< With all of the file's rows where many targets share it; see `sample_of`.
   Table for_resampler;
-  Sample frame;      ///< The usable rows, without inputs.
+  Sample frame;                                       ///< The usable rows, without inputs.
   std::shared_ptr<const std::vector<Row>> file_rows;  ///< As a resampler gets them.
   std::vector<std::string> notices;
 
@@ -20,7 +20,8 @@ struct TaskData {
 };
 
 /// `trainers` settle what a target of a few whole numbers is.
-std::vector<TaskData> make_tasks(Dataset dataset, const std::vector<const Entry*>& trainers, const Context& context, Problems& problems);
+std::vector<TaskData> make_tasks(Dataset dataset, const std::vector<const Entry*>& trainers, const Context& context,
+                                 Problems& problems);
 
 Sample sample_of(const TaskData& task, const Context& context);
 

@@ -32,8 +32,10 @@ TEST(Experiment, AMistakeGetsItsLineAndTheWayOut) {
 }
 
 TEST(Experiment, AllMistakesComeAtOnce) {
-  const std::string said = refusal("data: {file: " + data_path("cpu") + ", target: PRP}\npipelines:\n  a: [naive-bayes]\n  b: [kart]\nsede: 1\n");
-  for (const char* part : {"e.yaml:3: \"naive-bayes\" is for classes", "e.yaml:4:", "e.yaml:5:"}) EXPECT_THAT(said, HasSubstr(part));
+  const std::string said = refusal("data: {file: " + data_path("cpu") +
+                                   ", target: PRP}\npipelines:\n  a: [naive-bayes]\n  b: [kart]\nsede: 1\n");
+  for (const char* part : {"e.yaml:3: \"naive-bayes\" is for classes", "e.yaml:4:", "e.yaml:5:"})
+    EXPECT_THAT(said, HasSubstr(part));
 }
 
 TEST(Experiment, BombsAndHugeGridsAreRefused) {
@@ -58,7 +60,8 @@ pipelines:
 
 TEST(Experiment, TheSavedOneRepeatsTheRun) {
   const Scratch folder;
-  folder.output("assay run " + source_path("pipelines/credit.yaml") + " --out a && assay run a/experiment.yaml --out b");
+  folder.output("assay run " + source_path("pipelines/credit.yaml") +
+                " --out a && assay run a/experiment.yaml --out b");
   EXPECT_EQ(folder.read("a/scores.csv"), folder.read("b/scores.csv"));
   EXPECT_EQ(folder.read("a/experiment.yaml"), folder.read("b/experiment.yaml"));
 }
@@ -66,7 +69,8 @@ TEST(Experiment, TheSavedOneRepeatsTheRun) {
 TEST(Experiment, EveryExampleRuns) {
   const Scratch folder;
   for (const auto& file : std::filesystem::directory_iterator(source_path("pipelines"))) {
-    if (file.path().extension() == ".yaml") EXPECT_THAT(folder.output("assay run " + file.path().string()), HasSubstr("pipeline")) << file.path();
+    if (file.path().extension() == ".yaml")
+      EXPECT_THAT(folder.output("assay run " + file.path().string()), HasSubstr("pipeline")) << file.path();
   }
 }
 

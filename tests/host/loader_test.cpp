@@ -12,8 +12,13 @@ void expect_left_out(const Scratch& folder, const std::string& cause) {
 
 TEST(Loader, NamesALibraryThatCannotBeLoadedAndGoesOn) {
   // The last three would crash if any of their code ran.
-  for (const auto& [name, cause] : std::vector<std::pair<std::string, std::string>>{{"crashes_on_load", "SIGABRT"}, {"lacks_symbol", "defined_nowhere"}, {"no_plugin", "no assay plugin"},
-           {"other_abi", "another version of assay's ABI"}, {"debug_containers", "_GLIBCXX_DEBUG"}, {"old_strings", "string ABI"}}) {
+  for (const auto& [name, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"crashes_on_load", "SIGABRT"},
+                                                        {"lacks_symbol", "defined_nowhere"},
+                                                        {"no_plugin", "no assay plugin"},
+                                                        {"other_abi", "another version of assay's ABI"},
+                                                        {"debug_containers", "_GLIBCXX_DEBUG"},
+                                                        {"old_strings", "string ABI"}}) {
     const Scratch folder;
     folder.output("mkdir p && cp " + build_path("test-plugins/" + name) + "/*.so p/odd.so");
     expect_left_out(folder, cause);

@@ -32,12 +32,14 @@ TEST_F(Predict, MatchesColumnsByNameAndReadsThemAsInTraining) {
 TEST_F(Predict, AMissingOrNewCellTakesTheHeavierBranchAndIsCounted) {
   train("x,z,y\nu,1,a\nu,1,a\nv,1,b\n");
   EXPECT_THAT(answers("x,z\n,1\nw,1\nv,1\n"), ElementsAre("a", "a", "b"));
-  EXPECT_THAT(shell("assay predict m.json new.csv").err, testing::AllOf(HasSubstr("1 missing cell"), HasSubstr("1 cell has a category")));
+  EXPECT_THAT(shell("assay predict m.json new.csv").err,
+              testing::AllOf(HasSubstr("1 missing cell"), HasSubstr("1 cell has a category")));
 }
 
 TEST_F(Predict, ClassesComeBackAsTheyWereWritten) {
   const std::vector<std::string> classes{"1", "01", "TRUE", "no", "a b", "<=50K", "Да"};
-  const std::string csv = table("x,y", classes.size(), [&](std::size_t i) { return fmt::format("{},{}", i, classes[i]); });
+  const std::string csv =
+      table("x,y", classes.size(), [&](std::size_t i) { return fmt::format("{},{}", i, classes[i]); });
   train(csv);
   EXPECT_EQ(answers(csv), classes);
 }
@@ -51,13 +53,17 @@ TEST_F(Predict, AFormulaStaysTextUnlessRaw) {
 TEST_F(Predict, ExplainsAndKeeps) {
   train("x,y\n1,a\n2,a\n4,b\n");
   write("new.csv", "who,x\n007,9\n");
-  EXPECT_EQ(output("assay predict m.json new.csv --explain --keep who"), "prediction,p(a),p(b),why,who\nb,0,1,x > 3,007\n");
+  EXPECT_EQ(output("assay predict m.json new.csv --explain --keep who"),
+            "prediction,p(a),p(b),why,who\nb,0,1,x > 3,007\n");
 }
 
 TEST_F(Predict, ADamagedModelGetsAClearError) {
   train("x,y\n1,a\n2,a\n4,b\n");
-  for (const auto& [edit, message] : std::map<std::string, std::string>{{"s/.\\{40\\}$//", "cut short"}, {"s/\"children\":\\[1,/\"children\":[0,/", "cycle"},
-           {"s/\"column\":0/\"column\":9/", "out of range"}, {"s/\"format\":1/\"format\":99/", "use a later assay"}}) {
+  for (const auto& [edit, message] :
+       std::map<std::string, std::string>{{"s/.\\{40\\}$//", "cut short"},
+                                          {"s/\"children\":\\[1,/\"children\":[0,/", "cycle"},
+                                          {"s/\"column\":0/\"column\":9/", "out of range"},
+                                          {"s/\"format\":1/\"format\":99/", "use a later assay"}}) {
     EXPECT_THAT(refusal("sed '" + edit + "' m.json > bad.json; assay export bad.json"), HasSubstr(message));
   }
 }

@@ -19,7 +19,8 @@ std::vector<std::vector<double>> scores_in(const std::string& file) {
 
 TEST(Significance, TheCorrectedTAgreesWithSciPy) {
   const auto scores = scores_in("fold-scores.csv");
-  for (const Value known = reference("significance"); const auto& [pair, figures] : known["corrected_resampled_t"]["pairs"].map()) {
+  for (const Value known = reference("significance");
+       const auto& [pair, figures] : known["corrected_resampled_t"]["pairs"].map()) {
     std::vector<double> differences;
     for (const auto& fold : scores) differences.push_back(fold[pair[0] - 'A'] - fold[pair[2] - 'A']);
     EXPECT_THAT(host::corrected_t(differences, 1.0 / 9).p, Agrees(figures["p"].number())) << pair;
@@ -31,13 +32,15 @@ TEST(Significance, FriedmanAndHolmAgreeWithSciPy) {
   auto losses = scores_in("scores.csv");
   for (auto& task : losses) std::ranges::transform(task, task.begin(), std::negate());
   const host::Friedman found = host::friedman(losses);
-  for (const auto& [name, rank] : known["friedman"]["mean_ranks"].map()) EXPECT_THAT(found.mean_ranks[name[0] - 'A'], Agrees(rank.number()));
-  EXPECT_THAT(found.p, Agrees(known["friedman"]["FRIEDMANP"].number()));
+  for (const auto& [name, rank] : known["friedman"]["mean_ranks"].map())
+    EXPECT_THAT(found.mean_ranks[name[0] - 'A'], Agrees(rank.number()));
+  EXPECT_THAT(found.p, Agrees(known["friedman"]["p_tie_corrected"].number()));
   EXPECT_THAT(found.critical_difference, Agrees(known["nemenyi"]["critical_difference"].number(), 7));
   std::vector<double> p_values;
   for (const auto& entry : known["holm"]["p_unadjusted"].map()) p_values.push_back(entry.second.number());
   const std::vector<double> adjusted = host::holm(p_values);
-  for (std::size_t i = 0; i < adjusted.size(); ++i) EXPECT_THAT(adjusted[i], Agrees(known["holm"]["p_all_pairs"].map()[i].second.number()));
+  for (std::size_t i = 0; i < adjusted.size(); ++i)
+    EXPECT_THAT(adjusted[i], Agrees(known["holm"]["p_all_pairs"].map()[i].second.number()));
 }
 
 TEST(Significance, WilcoxonCountsEverySignPattern) {

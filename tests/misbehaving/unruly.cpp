@@ -13,9 +13,11 @@ using namespace assay;
 class Unruly final : public Trainer {
  public:
   static Description describe() {
-    return {.name = "unruly",
-            .summary = "Misbehaves.",
-            .parameters = {choice("way", {"throw", "abort", "segfault", "exit", "loop", "memory", "print", "malformed", "dawdle"}, "How.")}};
+    return {
+        .name = "unruly",
+        .summary = "Misbehaves.",
+        .parameters = {choice(
+            "way", {"throw", "abort", "segfault", "exit", "loop", "memory", "print", "malformed", "dawdle"}, "How.")}};
   }
   explicit Unruly(const Parameters& parameters) : way_(parameters.text("way")) {}
 

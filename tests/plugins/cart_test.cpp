@@ -22,7 +22,8 @@ std::vector<Condition> all_tests(const Column& column, std::size_t index, const 
   std::vector<Condition> tests;
   std::set<double> values;
   for (const Row row : rows) {
-    if (column.is_numeric() && !std::isnan(column[row]) && values.insert(column[row]).second) tests.push_back(Condition::at_most(index, column[row]));
+    if (column.is_numeric() && !std::isnan(column[row]) && values.insert(column[row]).second)
+      tests.push_back(Condition::at_most(index, column[row]));
   }
   for (unsigned subset = 1; subset < 1U << column.level_count(); ++subset) {
     tests.push_back(Condition::among(index, {}));
@@ -60,19 +61,26 @@ void expect_naive_splits(const Sample& sample, std::size_t min_leaf, std::size_t
     ASSERT_EQ(tree.nodes[i].outcome.rows, rows[i].size());
     double found = tree.nodes[i].is_leaf() ? infinity : 0;
     for (const std::size_t child : tree.nodes[i].children) {
-      std::ranges::copy_if(rows[i], std::back_inserter(rows[child]), [&](Row row) { return tree.nodes[child].test.holds(inputs, row); });
+      std::ranges::copy_if(rows[i], std::back_inserter(rows[child]),
+                           [&](Row row) { return tree.nodes[child].test.holds(inputs, row); });
       found += impurity(sample, rows[child]);
       depths[child] = depths[i] + 1;
     }
     const bool stops = depths[i] == depth || is_pure(outcome_of(sample, rows[i]));
-    ASSERT_THAT(found, testing::DoubleNear(stops ? infinity : naive_best(sample, rows[i], min_leaf), 1e-7)) << "node " << i;
+    ASSERT_THAT(found, testing::DoubleNear(stops ? infinity : naive_best(sample, rows[i], min_leaf), 1e-7))
+        << "node " << i;
   }
 }
 
 TEST(Cart, SplitsEveryNodeAsWellAsANaiveSearch) {
   for (std::uint64_t seed = 0; seed < 48; ++seed) {
     SCOPED_TRACE(seed);
-    const Shape shape{.rows = 40 + 5 * seed, .classes = std::array<std::size_t, 3>{0, 2, 3}[seed % 3], .values = seed % 2 == 0 ? 1000U : 6U, .levels = 3, .missing = seed % 4 < 2 ? 0 : 0.15, .weighted = seed % 8 < 4};
+    const Shape shape{.rows = 40 + 5 * seed,
+                      .classes = std::array<std::size_t, 3>{0, 2, 3}[seed % 3],
+                      .values = seed % 2 == 0 ? 1000U : 6U,
+                      .levels = 3,
+                      .missing = seed % 4 < 2 ? 0 : 0.15,
+                      .weighted = seed % 8 < 4};
     expect_naive_splits(random_sample(shape, seed), 5 + seed % 5, 4);
   }
 }
@@ -81,12 +89,16 @@ TEST(Cart, GrowsOneTreeOnAnyThreadsAndVectors) {
   const Scratch folder;
   Random random(1);
   folder.write("t.csv", table("a,b,c,y", 30000, [&](std::size_t) {
-    const double a = random.uniform();
-    return fmt::format("{},{},v{},{}", a, random.below(300), random.below(7), a + random.uniform() > 1 ? "p" : "n");
-  }));
+                 const double a = random.uniform();
+                 return fmt::format("{},{},v{},{}", a, random.below(300), random.below(7),
+                                    a + random.uniform() > 1 ? "p" : "n");
+               }));
   folder.write("e.yaml", "{data: {file: t.csv, target: y}, pipelines: {p: [cart]}, evaluate: {split: none}}");
-  folder.output("assay run e.yaml --out a --threads 1 && assay run e.yaml --out b --threads 3 && ASSAY_VECTORS=avx2 assay run e.yaml --out c && ASSAY_VECTORS=none assay run e.yaml --out d");
-  for (const std::string other : {"b", "c", "d"}) EXPECT_TRUE(folder.read("a/t/p.model.json") == folder.read(other + "/t/p.model.json")) << other;
+  folder.output(
+      "assay run e.yaml --out a --threads 1 && assay run e.yaml --out b --threads 3 && ASSAY_VECTORS=avx2 assay run "
+      "e.yaml --out c && ASSAY_VECTORS=none assay run e.yaml --out d");
+  for (const std::string other : {"b", "c", "d"})
+    EXPECT_TRUE(folder.read("a/t/p.model.json") == folder.read(other + "/t/p.model.json")) << other;
 }
 
 /// The reference outline has each inner node as "|--- name <= cut", in the order of ours.
@@ -103,7 +115,8 @@ void expect_same_splits(const Model& model, const Value& outline, const Sample& 
     const Condition& test = tree.nodes[tree.nodes[node].children[0]].test;
     ASSERT_THAT(*line, HasSubstr("- " + inputs[test.column].name() + " <= "));
     const double cut = std::stod(line->substr(line->find("<=") + 2));
-    for (const Row row : rows_where(path_to(tree, parents, node), inputs, 0, inputs.rows)) ASSERT_EQ(test.holds(inputs, row), inputs[test.column][row] <= cut) << *line;
+    for (const Row row : rows_where(path_to(tree, parents, node), inputs, 0, inputs.rows))
+      ASSERT_EQ(test.holds(inputs, row), inputs[test.column][row] <= cut) << *line;
     ++line;
   }
 }
@@ -129,8 +142,10 @@ TEST(Cart, HasScikitLearnsTreesAndRpartsPruningPaths) {
 TEST(Cart, PrunedIsAsAccurateAsRpart) { EXPECT_GE(mean(scores_on_folds("[cart, cost-complexity]")), 0.873); }
 
 TEST(Cart, SeparatesValuesThatAFloatWouldNot) {
-  EXPECT_THAT(to_text(fit("[cart]", sample_from("day,y\n20240103,a\n20240104,b\n20240103,a\n"))), HasSubstr("day = 20240104: b"));
-  EXPECT_THAT(to_text(fit("[cart]", sample_from("x,y\n0.1234561,a\n0.1234564,b\n0,a\n"))), HasSubstr("x <= 0.1234562: a"));
+  EXPECT_THAT(to_text(fit("[cart]", sample_from("day,y\n20240103,a\n20240104,b\n20240103,a\n"))),
+              HasSubstr("day = 20240104: b"));
+  EXPECT_THAT(to_text(fit("[cart]", sample_from("x,y\n0.1234561,a\n0.1234564,b\n0,a\n"))),
+              HasSubstr("x <= 0.1234562: a"));
 }
 
 TEST(Cart, LearnsFromWhetherACellIsMissing) {
@@ -151,7 +166,8 @@ TEST(Cart, ASubsetSearchPaysForTheSubsetsThatItTried) {
   Random random(1);
   const Sample sample = sample_from(table("noise,hint,y", 20000, [&](std::size_t) {
     const std::size_t y = random.below(5);
-    return fmt::format("n{},h{},c{}", random.below(5000), random.uniform() < 0.45 ? y : (y + 1 + random.below(4)) % 5, y);
+    return fmt::format("n{},h{},c{}", random.below(5000), random.uniform() < 0.45 ? y : (y + 1 + random.below(4)) % 5,
+                       y);
   }));
   EXPECT_EQ(fit("[{cart: {max-depth: 1}}]", sample).columns.at(0)->name, "hint");
 }

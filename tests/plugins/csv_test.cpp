@@ -13,7 +13,8 @@ std::string read(const std::string& csv, const std::string& settings = "") {
   std::string text;
   for (const Column& column : sample.inputs.columns) {
     text += column.name() + ":";
-    for (std::size_t row = 0; row < column.size(); ++row) text += " " + (std::isnan(column[row]) ? "_" : cell_text(column[row], column.variable()));
+    for (std::size_t row = 0; row < column.size(); ++row)
+      text += " " + (std::isnan(column[row]) ? "_" : cell_text(column[row], column.variable()));
     text += column.is_numeric() ? "#" : ";";
   }
   return text;
@@ -21,7 +22,9 @@ std::string read(const std::string& csv, const std::string& settings = "") {
 
 /// One input whose cells are these, twice over.
 std::string column(const std::vector<std::string>& cells, const std::string& settings = "") {
-  return read(table("x;y", 2 * cells.size(), [&](std::size_t i) { return fmt::format("{};c{}", cells[i % cells.size()], i % 2); }), settings);
+  return read(table("x;y", 2 * cells.size(),
+                    [&](std::size_t i) { return fmt::format("{};c{}", cells[i % cells.size()], i % 2); }),
+              settings);
 }
 
 template <class Read>
@@ -34,18 +37,28 @@ std::string error_of(const Read& attempt) {
 }
 
 TEST(Csv, ReadsFilesAsPeopleSaveThem) {
-  for (const char* text : {"x,y\n1234.5,a\n7,b\n2,a\n", "x;y\n1234,5;a\n7;b\n2;a", "x\ty\n1 234,5\ta\n 7 \tb\n2\ta\n", "x y\n1234.5 a\n7 b\n2 a\n", "x|y\n1234.5|a\n7|b\n2|a\n",
-                           "x,y\n\"1,234.5\",a\n$7,b\n2%,a\n", "\uFEFFx,y\r\n1234.5,a\r\n7,b\r\n2,a\r\n", "x,y\r1234.5,a\r7,b\r2,a\r", "sep=;\nx;y\n1234,5;a\n7;b\n2;a\n",
-                           "x,y,,\n1234.5,a,,\n\n,,,\n7,b,,\n2,a,,\n", "Sales in March\n\nx,y\n1234.5,a\n7,b\n2,a\n", "x,y\n1234.5,a\n7,b\n2,a\n1243.5,Total\n"}) {
+  for (const char* text : {"x,y\n1234.5,a\n7,b\n2,a\n", "x;y\n1234,5;a\n7;b\n2;a", "x\ty\n1 234,5\ta\n 7 \tb\n2\ta\n",
+                           "x y\n1234.5 a\n7 b\n2 a\n", "x|y\n1234.5|a\n7|b\n2|a\n", "x,y\n\"1,234.5\",a\n$7,b\n2%,a\n",
+                           "\uFEFFx,y\r\n1234.5,a\r\n7,b\r\n2,a\r\n", "x,y\r1234.5,a\r7,b\r2,a\r",
+                           "sep=;\nx;y\n1234,5;a\n7;b\n2;a\n", "x,y,,\n1234.5,a,,\n\n,,,\n7,b,,\n2,a,,\n",
+                           "Sales in March\n\nx,y\n1234.5,a\n7,b\n2,a\n", "x,y\n1234.5,a\n7,b\n2,a\n1243.5,Total\n"}) {
     EXPECT_EQ(read(text), "x: 1234.5 7 2#") << text;
   }
 }
 
 TEST(Csv, NamesTheLineOfWhatIsWrong) {
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{{"x,y\n1,a\n2,b,3\n4,a\n", "t.csv:3: this row has 3 cells"}, {"x,y\n1,a\n2\n4,a\n", "t.csv:3: this row has 1 cell"},
-           {"x,y\n1,a\n\"2,b\n4,a\n", "t.csv:3: a quote is not closed"}, {"x,y\n1,a\n2,\xE4\n", "t.csv:3: not UTF-8"}, {"x;y\n1,234;a\n5;b\n", "`decimal: point`"},
-           {"x,x,y\n1,2,a\n3,4,b\n", "columns 1 and 2 are both named"}, {"x,y\n01/02/2024,a\n03/04/2024,b\n", "`dates: day-first`"}, {"x,y\n", "a header and no rows"},
-           {"x,y\n1,a\n", "only one row"}, {"x,y\n1,a\n2,a\n", "only one class"}, {"x,y\n1,a\n1,b\n", "no usable input"}}) {
+  for (const auto& [text, message] :
+       std::vector<std::pair<std::string, std::string>>{{"x,y\n1,a\n2,b,3\n4,a\n", "t.csv:3: this row has 3 cells"},
+                                                        {"x,y\n1,a\n2\n4,a\n", "t.csv:3: this row has 1 cell"},
+                                                        {"x,y\n1,a\n\"2,b\n4,a\n", "t.csv:3: a quote is not closed"},
+                                                        {"x,y\n1,a\n2,\xE4\n", "t.csv:3: not UTF-8"},
+                                                        {"x;y\n1,234;a\n5;b\n", "`decimal: point`"},
+                                                        {"x,x,y\n1,2,a\n3,4,b\n", "columns 1 and 2 are both named"},
+                                                        {"x,y\n01/02/2024,a\n03/04/2024,b\n", "`dates: day-first`"},
+                                                        {"x,y\n", "a header and no rows"},
+                                                        {"x,y\n1,a\n", "only one row"},
+                                                        {"x,y\n1,a\n2,a\n", "only one class"},
+                                                        {"x,y\n1,a\n1,b\n", "no usable input"}}) {
     EXPECT_THAT(error_of([&] { return read(text); }), HasSubstr(message));
   }
 }
@@ -58,7 +71,8 @@ TEST(Csv, ReadsOtherEncodingsWhenTold) {
 }
 
 TEST(Cells, TheUsualSpellingsAreMissing) {
-  for (const char* cell : {"NA", "N/A", "?", "null", "NaN", "#N/A", "#DIV/0!"}) EXPECT_EQ(column({"1", cell}), "x: 1 _ 1 _#") << cell;
+  for (const char* cell : {"NA", "N/A", "?", "null", "NaN", "#N/A", "#DIV/0!"})
+    EXPECT_EQ(column({"1", cell}), "x: 1 _ 1 _#") << cell;
   EXPECT_EQ(column({"1", "-999"}, "missing: -999"), "x: 1 _ 1 _#");
 }
 
@@ -69,13 +83,15 @@ TEST(Cells, NaIsACountryButNoGenotype) {
 }
 
 TEST(Cells, ASlipAmongNumbersIsAnError) {
-  const std::string text = table("x,y", 1000, [](std::size_t i) { return fmt::format("{},c{}", i == 700 ? "12o" : std::to_string(i), i % 2); });
+  const std::string text = table(
+      "x,y", 1000, [](std::size_t i) { return fmt::format("{},c{}", i == 700 ? "12o" : std::to_string(i), i % 2); });
   EXPECT_THAT(error_of([&] { return read(text); }), HasSubstr("t.csv:702: \"12o\" in column \"x\" is not a number"));
 }
 
 TEST(Cells, CodesStayAsWritten) {
   EXPECT_EQ(column({"00123", "123"}), "x: 00123 123 00123 123;");
-  EXPECT_THAT(column({"1234567890123456789", "1234567890123456788"}), HasSubstr("1234567890123456789 1234567890123456788"));
+  EXPECT_THAT(column({"1234567890123456789", "1234567890123456788"}),
+              HasSubstr("1234567890123456789 1234567890123456788"));
 }
 
 TEST(Cells, SpellingsOfAWordAreOneCategoryAndGenotypesAreNot) {
@@ -86,22 +102,27 @@ TEST(Cells, SpellingsOfAWordAreOneCategoryAndGenotypesAreNot) {
 }
 
 TEST(Cells, DatesAreOrderedAndPrintAsDates) {
-  for (const char* cell : {"2024-03-01", "01.03.2024", "1 Mar 2024"}) EXPECT_THAT(column({cell, "2024-05-20"}), HasSubstr("2024-03-01 2024-05-20"));
-  EXPECT_THAT(to_text(fit("[cart]", sample_from("d,y\n2024-01-01,a\n2024-03-01,a\n2024-03-03,b\n"))), HasSubstr("d <= 2024-03-02: a"));
+  for (const char* cell : {"2024-03-01", "01.03.2024", "1 Mar 2024"})
+    EXPECT_THAT(column({cell, "2024-05-20"}), HasSubstr("2024-03-01 2024-05-20"));
+  EXPECT_THAT(to_text(fit("[cart]", sample_from("d,y\n2024-01-01,a\n2024-03-01,a\n2024-03-03,b\n"))),
+              HasSubstr("d <= 2024-03-02: a"));
 }
 
 TEST(Columns, IdentifiersAreLeftOutAndItSaysSo) {
   const Scratch folder;
   folder.write("t.csv", ",Id,name,patient_id,x,class \n1,1,Al,7,1,a\n2,2,Bo,7,2,b\n3,3,Cy,8,3,a\n4,4,Di,8,3,\n");
   const std::string shown = folder.output("assay describe t.csv --target Class");
-  for (const char* part : {"\"\" is left out", "\"Id\" is left out", "\"name\" is left out", "`group: patient_id`"}) EXPECT_THAT(shown, HasSubstr(part));
+  for (const char* part : {"\"\" is left out", "\"Id\" is left out", "\"name\" is left out", "`group: patient_id`"})
+    EXPECT_THAT(shown, HasSubstr(part));
   const Sample sample = load(folder.path("t.csv"), "types: {Id: numeric}");
   EXPECT_EQ(sample.inputs.width(), 2);
   EXPECT_EQ(sample.rows(), 3);
 }
 
 TEST(Csv, QuotedLineBreaksSurviveTheCutIntoBlocks) {
-  const Sample sample = sample_from(table("x,note,y", 120000, [](std::size_t i) { return fmt::format("{},\"one,\n\"\"two\"\" {}\",c{}", i, i % 2, i % 2); }));
+  const Sample sample = sample_from(table("x,note,y", 120000, [](std::size_t i) {
+    return fmt::format("{},\"one,\n\"\"two\"\" {}\",c{}", i, i % 2, i % 2);
+  }));
   ASSERT_EQ(sample.rows(), 120000);
   EXPECT_THAT(sample.inputs[1].variable().levels, ElementsAre("one,\n\"two\" 0", "one,\n\"two\" 1"));
   for (std::size_t row = 0; row < sample.rows(); ++row) ASSERT_EQ(sample.inputs[0][row], row);

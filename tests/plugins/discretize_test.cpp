@@ -7,7 +7,9 @@ namespace {
 
 using testing::ElementsAre;
 
-std::vector<double> cuts_of(const std::string& step, const Sample& sample) { return fit("[" + step + ", baseline]", sample).bins.at(0).cuts; }
+std::vector<double> cuts_of(const std::string& step, const Sample& sample) {
+  return fit("[" + step + ", baseline]", sample).bins.at(0).cuts;
+}
 
 Sample numbers(std::size_t rows, const std::function<double(std::size_t)>& x) {
   return sample_from(table("x,y", rows, [&](std::size_t row) { return fmt::format("{},c{}", x(row), row % 2); }));
@@ -28,10 +30,15 @@ TEST(Mdl, BinsHoldTheSameRowsAsWekas) {
   }
 }
 
-TEST(EqualWidth, CutsTheRangeEvenly) { EXPECT_THAT(cuts_of("{equal-width: {bins: 4}}", numbers(101, [](std::size_t i) { return i; })), ElementsAre(25.5, 50.5, 75.5)); }
+TEST(EqualWidth, CutsTheRangeEvenly) {
+  EXPECT_THAT(cuts_of("{equal-width: {bins: 4}}", numbers(101, [](std::size_t i) { return i; })),
+              ElementsAre(25.5, 50.5, 75.5));
+}
 
 TEST(EqualFrequency, GivesACommonValueItsOwnBin) {
-  EXPECT_THAT(cuts_of("{equal-frequency: {bins: 5}}", numbers(200, [](std::size_t i) { return i < 180 ? 0 : i - 179; })), ElementsAre(0.5, 5.5, 10.5, 15.5));
+  EXPECT_THAT(
+      cuts_of("{equal-frequency: {bins: 5}}", numbers(200, [](std::size_t i) { return i < 180 ? 0 : i - 179; })),
+      ElementsAre(0.5, 5.5, 10.5, 15.5));
 }
 
 TEST(EqualFrequency, CutsALargeColumnAtItsQuantiles) {

@@ -7,7 +7,8 @@ TEST(NaiveBayes, HasThePosteriorsOfE1071) {
   const Sample sample = load(data_path("vote"));
   const Predictions found = predict(fit("[naive-bayes]", sample), sample.inputs);
   const Value known = reference("naive_bayes");
-  for (std::size_t row = 0; row < sample.rows(); ++row) EXPECT_THAT(found.probabilities_of(row)[1], Agrees(known["posterior_democrat"].list()[row].number()));
+  for (std::size_t row = 0; row < sample.rows(); ++row)
+    EXPECT_THAT(found.probabilities_of(row)[1], Agrees(known["posterior_democrat"].list()[row].number()));
 }
 
 TEST(NaiveBayes, GivesTheTextbookAnswerOnCongress) {

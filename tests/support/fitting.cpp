@@ -18,7 +18,8 @@ const host::Catalog& catalog() {
 }
 
 Sample load(const std::string& file, const std::string& settings) {
-  const std::string header = std::string(trimmed(cells_of(std::string(read_file(file).bytes.substr(0, 1000000))).at(0).back()));
+  const std::string header =
+      std::string(trimmed(cells_of(std::string(read_file(file).bytes.substr(0, 1000000))).at(0).back()));
   host::Problems problems("");
   const std::string target = settings.find("target:") == std::string::npos ? "target: '" + header + "', " : "";
   const host::Yaml data = host::parse_yaml(fmt::format("{{file: '{}', {}{}}}", file, target, settings), problems);
@@ -65,14 +66,16 @@ Column random_column(const Shape& shape, std::size_t index, Random& random) {
 Sample random_sample(const Shape& shape, std::uint64_t seed) {
   Random random(seed);
   Table inputs{.rows = shape.rows};
-  for (std::size_t i = 0; i < shape.numeric + shape.nominal; ++i) inputs.columns.push_back(random_column(shape, i, random));
+  for (std::size_t i = 0; i < shape.numeric + shape.nominal; ++i)
+    inputs.columns.push_back(random_column(shape, i, random));
   std::vector<double> numbers;
   std::vector<Code> classes;
   std::vector<double> weights;
   for (std::size_t row = 0; row < shape.rows; ++row) {
     const double signal = (inputs[0][row] * 16 > shape.values ? 1 : 0) + (inputs.columns.back()[row] < 2 ? 1 : 0);
     numbers.push_back(signal + random.uniform());
-    classes.push_back((random.uniform() < 0.3 ? random.below(60) : static_cast<Code>(signal)) % std::max<std::size_t>(shape.classes, 1));
+    classes.push_back((random.uniform() < 0.3 ? random.below(60) : static_cast<Code>(signal)) %
+                      std::max<std::size_t>(shape.classes, 1));
     weights.push_back(1 + random.below(3));
   }
   Variable target{"y", Type::nominal};
@@ -87,7 +90,8 @@ Model fit(const std::string& steps, const Sample& sample, std::uint64_t seed) {
   host::Experiment experiment;
   host::read_pipelines(host::parse_yaml("p: " + steps, problems), {catalog(), "", problems}, experiment);
   problems.throw_if_any();
-  return host::fit(experiment.pipelines.at(0).variants.at(0).chain, sample, {catalog(), host::TrialServices(), host::Hash().add(seed)});
+  return host::fit(experiment.pipelines.at(0).variants.at(0).chain, sample,
+                   {catalog(), host::TrialServices(), host::Hash().add(seed)});
 }
 
 std::string exported(const Model& model, const std::string& exporter) {
@@ -107,26 +111,34 @@ std::size_t count_right(const Model& model, const Sample& sample) {
 }
 
 const Summary& summary_of(const Model& model, const std::string& title) {
-  const auto found = std::ranges::find_if(model.summaries, [&](const Summary& summary) { return summary.title.starts_with(title); });
+  const auto found =
+      std::ranges::find_if(model.summaries, [&](const Summary& summary) { return summary.title.starts_with(title); });
   if (found == model.summaries.end()) throw Error("the model has no summary " + title);
   return *found;
 }
 
-std::vector<double> scores_on_folds(const std::string& steps, const std::string& metric, std::vector<std::string> sets) {
+std::vector<double> scores_on_folds(const std::string& steps, const std::string& metric,
+                                    std::vector<std::string> sets) {
   if (sets.empty()) {
-    sets = {"iris", "wine", "glass", "heart-c", "vote", "soybean", "breast-w", "diabetes", "tic-tac-toe", "credit-g", "car", "segment", "hypothyroid", "mushroom", "adult"};
+    sets = {"iris",        "wine",     "glass", "heart-c", "vote",        "soybean",  "breast-w", "diabetes",
+            "tic-tac-toe", "credit-g", "car",   "segment", "hypothyroid", "mushroom", "adult"};
   }
   std::string experiment = "data:\n";
   for (const std::string& set : sets) {
     experiment += fmt::format("- {{file: '{}', target: {}}}\n", data_path(set), load(data_path(set)).target.name());
   }
-  experiment += fmt::format("pipelines: {{p: {}}}\nevaluate: {{split: {{fold-file: {{file: '{}'}}}}, metrics: [{}], refit: false}}", steps, source_path("tests/data/{task}.folds"), metric);
+  experiment += fmt::format(
+      "pipelines: {{p: {}}}\nevaluate: {{split: {{fold-file: {{file: '{}'}}}}, metrics: [{}], refit: false}}", steps,
+      source_path("tests/data/{task}.folds"), metric);
   const Value results = Scratch().run(experiment);
   std::vector<double> scores;
-  for (const Value& task : results["tasks"].list()) scores.push_back(task["pipelines"].list()[0]["metrics"][metric]["mean"].number());
+  for (const Value& task : results["tasks"].list())
+    scores.push_back(task["pipelines"].list()[0]["metrics"][metric]["mean"].number());
   return scores;
 }
 
-double mean(const std::vector<double>& numbers) { return std::reduce(numbers.begin(), numbers.end()) / static_cast<double>(numbers.size()); }
+double mean(const std::vector<double>& numbers) {
+  return std::reduce(numbers.begin(), numbers.end()) / static_cast<double>(numbers.size());
+}
 
 }  // namespace assay::test

@@ -25,7 +25,7 @@ struct Shape {
   std::size_t rows = 100;
   std::size_t numeric = 3;
   std::size_t nominal = 2;
-  std::size_t classes = 2;  ///< 0 for a numeric target.
+  std::size_t classes = 2;    ///< 0 for a numeric target.
   std::size_t values = 1000;  ///< That a numeric column can take.
   std::size_t levels = 4;
   double missing = 0;
@@ -40,10 +40,13 @@ std::string exported(const Model& model, const std::string& exporter);
 std::size_t count_right(const Model& model, const Sample& sample);
 const Summary& summary_of(const Model& model, const std::string& title);
 /// The mean score on the given folds of each of the sets, by default the 15 with classes.
-std::vector<double> scores_on_folds(const std::string& steps, const std::string& metric = "accuracy", std::vector<std::string> sets = {});
+std::vector<double> scores_on_folds(const std::string& steps, const std::string& metric = "accuracy",
+                                    std::vector<std::string> sets = {});
 double mean(const std::vector<double>& numbers);
 
 /// Matches a number that agrees to so many significant digits.
-inline auto Agrees(double expected, int digits = 8) { return testing::DoubleNear(expected, std::abs(expected) * std::pow(10, -digits) + 1e-300); }
+inline auto Agrees(double expected, int digits = 8) {
+  return testing::DoubleNear(expected, std::abs(expected) * std::pow(10, -digits) + 1e-300);
+}
 
 }  // namespace assay::test

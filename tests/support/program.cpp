@@ -15,7 +15,9 @@ namespace assay::test {
 std::string source_path(const std::string& relative) { return ASSAY_SOURCE "/" + relative; }
 std::string build_path(const std::string& relative) { return host::installation() / relative; }
 std::string data_path(const std::string& name) { return source_path("tests/data/" + name + ".csv"); }
-Value reference(const std::string& name) { return parse_json(read_file(source_path("tests/reference/" + name + ".json")).bytes); }
+Value reference(const std::string& name) {
+  return parse_json(read_file(source_path("tests/reference/" + name + ".json")).bytes);
+}
 
 std::vector<std::vector<std::string>> cells_of(const std::string& csv) {
   std::vector<std::vector<std::string>> rows;
@@ -45,7 +47,8 @@ std::string Scratch::read(const std::string& name) const { return std::string(re
 
 Ending Scratch::shell(const std::string& command) const {
   write(".command", fmt::format("export PATH='{}':$PATH HOME=$PWD\n{}\n", build_path("bin"), command));
-  const int status = std::system(fmt::format("cd '{}' && bash .command >.out 2>.err </dev/null", root_.string()).c_str());
+  const int status =
+      std::system(fmt::format("cd '{}' && bash .command >.out 2>.err </dev/null", root_.string()).c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 

@@ -16,8 +16,10 @@ double quota_of(std::span<const kit::Run> runs, std::size_t bins) {
     double light_weight = 0;
     auto light_bins = static_cast<double>(bins);
     for (const kit::Run& run : runs) {
-      if (run.weight >= quota) light_bins -= 1;
-      else light_weight += run.weight;
+      if (run.weight >= quota)
+        light_bins -= 1;
+      else
+        light_weight += run.weight;
     }
     if (light_bins < 1 || light_weight / light_bins >= quota) return quota;
     quota = light_weight / light_bins;

@@ -50,7 +50,8 @@ std::vector<kit::Run> runs_near_quantiles(const Column& column, std::size_t bins
   grid.locate(numbers, cell_of.data());
   std::vector<Row> counts(grid.size());
   for (const std::uint16_t cell : cell_of) ++counts[cell];
-  const std::size_t missing = column.has_missing() ? std::ranges::count_if(numbers, [](double x) { return std::isnan(x); }) : 0;
+  const std::size_t missing =
+      column.has_missing() ? std::ranges::count_if(numbers, [](double x) { return std::isnan(x); }) : 0;
   counts[0] -= static_cast<Row>(missing);
   const std::size_t rows = numbers.size() - missing;
   if (std::ranges::max(counts) * bins >= rows) return {};
@@ -58,14 +59,16 @@ std::vector<kit::Run> runs_near_quantiles(const Column& column, std::size_t bins
   const std::vector<std::uint8_t> wanted = cells_to_sort(counts, rows, bins);
   std::vector<double> near;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    if (wanted[cell_of[row]] != 0) [[unlikely]] near.push_back(numbers[row]);
+    if (wanted[cell_of[row]] != 0) [[unlikely]]
+      near.push_back(numbers[row]);
   }
   const std::vector<kit::Run> fine = kit::distinct_values(Column::of_numbers("", near), {});
   std::vector<kit::Run> runs;
   auto next = fine.begin();
   for (std::size_t cell = 0; cell < counts.size(); ++cell) {
     while (next != fine.end() && grid(next->low) == cell) runs.push_back(*next++);
-    if (wanted[cell] == 0 && counts[cell] > 0) runs.push_back({missing_number, missing_number, static_cast<double>(counts[cell])});
+    if (wanted[cell] == 0 && counts[cell] > 0)
+      runs.push_back({missing_number, missing_number, static_cast<double>(counts[cell])});
   }
   return runs;
 }

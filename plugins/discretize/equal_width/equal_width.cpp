@@ -10,9 +10,10 @@ using namespace assay;
 class EqualWidth final : public kit::Discretizer {
  public:
   static Description describe() {
-    return {.name = "equal-width",
-            .summary = "Cuts each numeric column's range into bins of one width, and joins empty bins to their neighbours.",
-            .parameters = parameters({integer("bins", 10, "The most bins for a column.").between(2, 100000)})};
+    return {
+        .name = "equal-width",
+        .summary = "Cuts each numeric column's range into bins of one width, and joins empty bins to their neighbours.",
+        .parameters = parameters({integer("bins", 10, "The most bins for a column.").between(2, 100000)})};
   }
   explicit EqualWidth(const Parameters& values) : Discretizer(values, false), bins_(values.count("bins")) {}
 

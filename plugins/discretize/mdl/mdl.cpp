@@ -12,7 +12,9 @@ double classes_in(const Outcome& outcome) {
 
 /// Fayyad and Irani (1993): the bits that a cut saves, less those that it takes to state it.
 double bits_saved_on_classes(const Outcome& whole, const Outcome& left, const Outcome& right, double gain) {
-  const auto stated = [](const Outcome& part) { return classes_in(part) * kit::entropy().cost(part.classes) / part.weight; };
+  const auto stated = [](const Outcome& part) {
+    return classes_in(part) * kit::entropy().cost(part.classes) / part.weight;
+  };
   const double classes = classes_in(whole);
   const double partitions = classes * std::log2(3) + std::log2(1 - 2 * std::pow(3, -classes));  // log2(3^k - 2)
   return gain - std::log2(whole.weight - 1) - (partitions - stated(whole) + stated(left) + stated(right));
@@ -27,14 +29,17 @@ double bits_saved_on_numbers(const Outcome& whole, double gain) {
 /// The bins are the leaves of a tree on the one column.
 class MdlRule final : public kit::SplitRule {
  public:
-  std::optional<kit::Candidate> propose(const kit::NodeView& node, std::size_t column, double /*to_beat*/) const override {
+  std::optional<kit::Candidate> propose(const kit::NodeView& node, std::size_t column,
+                                        double /*to_beat*/) const override {
     auto cut = kit::best_cut(node, column, {node.has_classes() ? kit::entropy() : kit::squared_error()});
     if (!cut) return cut;
     if (!node.has_classes()) return bits_saved_on_numbers(node.outcome, cut->gain) > 0 ? cut : std::nullopt;
     std::vector<Row> left;
     std::vector<Row> right;
-    for (const Row row : node.rows) (node.sample.inputs[column].numbers()[row] <= cut->below ? left : right).push_back(row);
-    const double saved = bits_saved_on_classes(node.outcome, outcome_of(node.sample, left), outcome_of(node.sample, right), cut->gain);
+    for (const Row row : node.rows)
+      (node.sample.inputs[column].numbers()[row] <= cut->below ? left : right).push_back(row);
+    const double saved =
+        bits_saved_on_classes(node.outcome, outcome_of(node.sample, left), outcome_of(node.sample, right), cut->gain);
     return saved > 0 ? cut : std::nullopt;
   }
 };

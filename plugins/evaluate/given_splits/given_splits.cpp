@@ -1,15 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <assay/files.hpp>
-#include <assay/kit/folds.hpp>
 #include <assay/plugin.hpp>
 #include <assay/text.hpp>
 #include <charconv>
-#include <cmath>
 #include <map>
 #include <numeric>
-#include <assay/cells.hpp>
 
 namespace {
 
@@ -18,9 +14,11 @@ using namespace assay;
 class FoldFile final : public Resampler {
  public:
   static Description describe() {
-    return {.name = "fold-file",
-            .summary = "Cross-validates on the folds that a file gives.",
-            .parameters = {parameter("file", Parameter::Type::file, "One fold number a line, for each row of the data.").required()}};
+    return {
+        .name = "fold-file",
+        .summary = "Cross-validates on the folds that a file gives.",
+        .parameters = {
+            parameter("file", Parameter::Type::file, "One fold number a line, for each row of the data.").required()}};
   }
   explicit FoldFile(const Parameters& parameters) : path_(parameters.text("file")) {}
 
@@ -61,7 +59,9 @@ class FoldFile final : public Resampler {
 
 class None final : public Resampler {
  public:
-  static Description describe() { return {.name = "none", .summary = "Trains on all rows and tests on the same ones."}; }
+  static Description describe() {
+    return {.name = "none", .summary = "Trains on all rows and tests on the same ones."};
+  }
 
   std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override {
     context.notice("the models are tested on their own training rows, so the scores are optimistic");
@@ -74,8 +74,11 @@ class None final : public Resampler {
 class TestFile final : public Resampler {
  public:
   static Description describe() {
-    return {.name = "test-file", .summary = "Trains on all rows, and tests on those of another file.",
-            .parameters = {parameter("file", Parameter::Type::table, "A table with the same columns, which is read with the task's types.").required()}};
+    return {.name = "test-file",
+            .summary = "Trains on all rows, and tests on those of another file.",
+            .parameters = {parameter("file", Parameter::Type::table,
+                                     "A table with the same columns, which is read with the task's types.")
+                               .required()}};
   }
 
   std::vector<Split> split(const Sample& sample, std::span<const Row> file_rows, Context& /*context*/) const override {

@@ -41,7 +41,10 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 }
 
 Description about(std::string name, std::string summary, bool lower_is_better = false) {
-  return {.name = std::move(name), .summary = std::move(summary), .tasks = {Task::classification}, .lower_is_better = lower_is_better};
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .tasks = {Task::classification},
+          .lower_is_better = lower_is_better};
 }
 
 class TallyMetric : public Metric {
@@ -60,7 +63,9 @@ struct Accuracy final : TallyMetric {
 };
 
 struct BalancedAccuracy final : TallyMetric {
-  static Description describe() { return about("balanced-accuracy", "The mean recall of the classes in the test rows."); }
+  static Description describe() {
+    return about("balanced-accuracy", "The mean recall of the classes in the test rows.");
+  }
   Score of(const Tally& t, const Sample& test) const override {
     if (is_pure({.classes = t.actual})) return std::nullopt;
     return kit::mean_over_classes(test, [&](Code c) { return ratio(t.right[c], t.actual[c]); });
@@ -76,7 +81,9 @@ struct Kappa final : TallyMetric {
 };
 
 struct Mcc final : TallyMetric {
-  static Description describe() { return about("mcc", "Matthews' correlation between the actual and predicted classes."); }
+  static Description describe() {
+    return about("mcc", "Matthews' correlation between the actual and predicted classes.");
+  }
   Score of(const Tally& t, const Sample& /*test*/) const override {
     const double square = t.total * t.total;
     return ratio(t.total_right * t.total - dot(t.actual, t.predicted),
@@ -85,21 +92,27 @@ struct Mcc final : TallyMetric {
 };
 
 struct Precision final : TallyMetric {
-  static Description describe() { return about("precision", "The share of the predicted positives that are positive."); }
+  static Description describe() {
+    return about("precision", "The share of the predicted positives that are positive.");
+  }
   Score of(const Tally& t, const Sample& test) const override {
     return kit::against_the_rest(test, [&](Code c) { return ratio(t.right[c], t.predicted[c]); });
   }
 };
 
 struct Recall final : TallyMetric {
-  static Description describe() { return about("recall", "The share of the positives that are found: the sensitivity."); }
+  static Description describe() {
+    return about("recall", "The share of the positives that are found: the sensitivity.");
+  }
   Score of(const Tally& t, const Sample& test) const override {
     return kit::against_the_rest(test, [&](Code c) { return ratio(t.right[c], t.actual[c]); });
   }
 };
 
 struct Specificity final : TallyMetric {
-  static Description describe() { return about("specificity", "The share of the negatives that are predicted negative."); }
+  static Description describe() {
+    return about("specificity", "The share of the negatives that are predicted negative.");
+  }
   Score of(const Tally& t, const Sample& test) const override {
     return kit::against_the_rest(test, [&](Code c) {
       return ratio(t.total - t.actual[c] - (t.predicted[c] - t.right[c]), t.total - t.actual[c]);

@@ -16,7 +16,10 @@ double mean_error_power(const Sample& test, const Predictions& predictions, doub
 
 struct Rmse final : Metric {
   static Description describe() {
-    return {.name = "rmse", .summary = "The root of the mean squared error.", .tasks = {Task::regression}, .lower_is_better = true};
+    return {.name = "rmse",
+            .summary = "The root of the mean squared error.",
+            .tasks = {Task::regression},
+            .lower_is_better = true};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     return std::sqrt(mean_error_power(test, predictions, 2));

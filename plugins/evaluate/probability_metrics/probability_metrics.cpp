@@ -49,16 +49,19 @@ class CurveMetric : public Metric {
 
 struct Auc final : CurveMetric {
   static Description describe() {
-    return {"auc", "The area under the ROC curve: how often a positive ranks above a negative.", {Task::classification}};
+    return {
+        "auc", "The area under the ROC curve: how often a positive ranks above a negative.", {Task::classification}};
   }
   double advance(double value, Point from, Point to, Point all) const override {
-    return value + (to.negatives - from.negatives) / all.negatives * (from.positives + to.positives) / 2 / all.positives;
+    return value +
+           (to.negatives - from.negatives) / all.negatives * (from.positives + to.positives) / 2 / all.positives;
   }
 };
 
 struct AveragePrecision final : CurveMetric {
   static Description describe() {
-    return {"average-precision", "The mean of the precisions at which the positives are found.", {Task::classification}};
+    return {
+        "average-precision", "The mean of the precisions at which the positives are found.", {Task::classification}};
   }
   double advance(double value, Point from, Point to, Point all) const override {
     return value + (to.positives - from.positives) / all.positives * to.positives / (to.positives + to.negatives);
@@ -76,8 +79,10 @@ struct Ks final : CurveMetric {
 
 struct LogLoss final : Metric {
   static Description describe() {
-    return {.name = "log-loss", .summary = "The mean of -ln p for the actual class, with p at least 1e-15.",
-            .tasks = {Task::classification}, .lower_is_better = true};
+    return {.name = "log-loss",
+            .summary = "The mean of -ln p for the actual class, with p at least 1e-15.",
+            .tasks = {Task::classification},
+            .lower_is_better = true};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     return kit::mean_over_rows(test, [&](std::size_t row) {
@@ -88,8 +93,10 @@ struct LogLoss final : Metric {
 
 struct Brier final : Metric {
   static Description describe() {
-    return {.name = "brier", .summary = "The mean squared error of the probability, or with over two classes of them all.",
-            .tasks = {Task::classification}, .lower_is_better = true};
+    return {.name = "brier",
+            .summary = "The mean squared error of the probability, or with over two classes of them all.",
+            .tasks = {Task::classification},
+            .lower_is_better = true};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     return kit::mean_over_rows(test, [&](std::size_t row) {

@@ -1,15 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <assay/files.hpp>
 #include <assay/kit/folds.hpp>
 #include <assay/plugin.hpp>
 #include <assay/text.hpp>
-#include <charconv>
-#include <cmath>
-#include <map>
-#include <numeric>
-#include <assay/cells.hpp>
 
 namespace {
 
@@ -26,7 +20,8 @@ class CrossValidation final : public Resampler {
   explicit CrossValidation(const Parameters& parameters)
       : folds_(parameters.count("folds")), repeats_(parameters.count("repeats")) {}
 
-  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override { kit::require_two_units(sample);
+  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override {
+    kit::require_two_units(sample);
     if (repeats_ * sample.rows() > 2'000'000'000 || repeats_ * std::min(folds_, sample.rows()) > 10'000'000) {
       throw Error("so many repeats would not fit in memory; lower \"repeats\"");
     }
@@ -35,7 +30,8 @@ class CrossValidation final : public Resampler {
       for (auto& fold : kit::make_folds(sample, folds_, context.random())) splits.push_back({std::move(fold)});
     }
     if (const std::size_t made = splits.size() / repeats_; made < folds_) {
-      context.notice(fmt::format("cross-validation has {} folds, one for each {}", made, sample.groups ? "group" : "row"));
+      context.notice(
+          fmt::format("cross-validation has {} folds, one for each {}", made, sample.groups ? "group" : "row"));
     }
     return splits;
   }
@@ -56,9 +52,12 @@ std::vector<std::vector<Row>> units_of(const Sample& sample) {
 
 class LeaveOneOut final : public Resampler {
  public:
-  static Description describe() { return {.name = "leave-one-out", .summary = "Tests on each row or group in turn, and trains on all the others."}; }
+  static Description describe() {
+    return {.name = "leave-one-out", .summary = "Tests on each row or group in turn, and trains on all the others."};
+  }
 
-  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& /*context*/) const override {
+  std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/,
+                           Context& /*context*/) const override {
     std::vector<Split> splits;
     for (std::vector<Row>& unit : units_of(sample)) splits.push_back({std::move(unit)});
     return splits;
@@ -68,14 +67,16 @@ class LeaveOneOut final : public Resampler {
 class Bootstrap final : public Resampler {
  public:
   static Description describe() {
-    return {.name = "bootstrap", .summary = "Trains on rows or groups drawn with replacement, and tests on those that were not drawn.",
+    return {.name = "bootstrap",
+            .summary = "Trains on rows or groups drawn with replacement, and tests on those that were not drawn.",
             .parameters = {integer("repeats", 25, "How many draws.").between(1, 10000)}};
   }
 
   explicit Bootstrap(const Parameters& parameters) : repeats_(parameters.count("repeats")) {}
 
   std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override {
-    if (repeats_ * sample.rows() > 1'000'000'000) throw Error("so many repeats would not fit in memory; lower \"repeats\"");
+    if (repeats_ * sample.rows() > 1'000'000'000)
+      throw Error("so many repeats would not fit in memory; lower \"repeats\"");
     const std::vector<std::vector<Row>> units = units_of(sample);
     std::vector<Split> splits;
     while (splits.size() < repeats_) {

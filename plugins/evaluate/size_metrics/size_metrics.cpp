@@ -7,21 +7,27 @@ using namespace assay;
 
 struct Size final : Metric {
   static Description describe() {
-    return {.name = "size", .summary = "The model's leaves, rules or terms.", .lower_is_better = true, .of_model = true};
+    return {
+        .name = "size", .summary = "The model's leaves, rules or terms.", .lower_is_better = true, .of_model = true};
   }
-  std::optional<double> score(const Model& model, const Sample& /*test*/, const Predictions& /*predictions*/) const override {
+  std::optional<double> score(const Model& model, const Sample& /*test*/,
+                              const Predictions& /*predictions*/) const override {
     if (const auto* opaque = std::get_if<Opaque>(&model.form)) return opaque->size;
- return size_of(model);
+    return size_of(model);
   }
 };
 
 struct Conditions final : Metric {
   static Description describe() {
-    return {.name = "conditions", .summary = "The tests on all paths, or in all rules or terms.", .lower_is_better = true, .of_model = true};
+    return {.name = "conditions",
+            .summary = "The tests on all paths, or in all rules or terms.",
+            .lower_is_better = true,
+            .of_model = true};
   }
-  std::optional<double> score(const Model& model, const Sample& /*test*/, const Predictions& /*predictions*/) const override {
+  std::optional<double> score(const Model& model, const Sample& /*test*/,
+                              const Predictions& /*predictions*/) const override {
     if (form_of(model) == Form::opaque) return std::nullopt;
- return count_conditions(model);
+    return count_conditions(model);
   }
 };
 

@@ -12,7 +12,8 @@ namespace {
 using namespace assay;
 constexpr double nearly = 1 + 1e-9;  // Prices that are equal may be computed in different ways.
 
-std::vector<double> risks_per_row(const Model& model, const Sample& sample, const RowSet& rows, const Context& context) {
+std::vector<double> risks_per_row(const Model& model, const Sample& sample, const RowSet& rows,
+                                  const Context& context) {
   std::vector<double> risks = kit::training_losses(model, sample, rows, context);
   for (double& loss : risks) loss /= model.outcome.weight;
   return risks;
@@ -22,7 +23,8 @@ std::vector<double> risks_per_row(const Model& model, const Sample& sample, cons
 std::vector<double> distinct_prices(std::vector<double> prices) {
   prices.push_back(0);
   std::ranges::sort(prices, std::greater());
-  prices.erase(std::unique(prices.begin(), prices.end(), [](double a, double b) { return a <= b * nearly; }), prices.end());
+  prices.erase(std::unique(prices.begin(), prices.end(), [](double a, double b) { return a <= b * nearly; }),
+               prices.end());
   std::ranges::reverse(prices);
   return prices;
 }
@@ -63,8 +65,10 @@ class CostComplexity final : public Pruner {
     return {.name = "cost-complexity",
             .summary = "Keeps the subtree with the least risk plus a price for each leaf (Breiman and others).",
             .takes = {Form::tree},
-            .parameters = {number("alpha", {}, "The price of a leaf, as risk per row. By default, the one with the least "
-                                               "error in an inner cross-validation.").at_least(0),
+            .parameters = {number("alpha", {},
+                                  "The price of a leaf, as risk per row. By default, the one with the least "
+                                  "error in an inner cross-validation.")
+                               .at_least(0),
                            integer("folds", 10, "The folds of that cross-validation.").between(2, 1000)}};
   }
   explicit CostComplexity(const Parameters& parameters)

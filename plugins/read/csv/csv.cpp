@@ -71,10 +71,12 @@ class CsvSource final : public Source {
   std::span<const std::string_view> without_padding(std::span<const std::string_view> cells, std::size_t line) const {
     const std::size_t width = layout_.header.size();
     const bool usual = cells.size() == layout_.header_cells || cells.size() == layout_.usual_cells;
-    if (cells.size() > width && usual && std::ranges::all_of(cells.subspan(width), [](auto cell) { return trimmed(cell).empty(); })) {
+    if (cells.size() > width && usual &&
+        std::ranges::all_of(cells.subspan(width), [](auto cell) { return trimmed(cell).empty(); })) {
       return cells.first(width);
     }
-    throw Error(fmt::format("{}:{}: this row has {} and the header has {}{}", path_, line, counted(cells.size(), "cell"), width,
+    throw Error(fmt::format("{}:{}: this row has {} and the header has {}{}", path_, line,
+                            counted(cells.size(), "cell"), width,
                             cells.size() > width ? "; a cell that contains the delimiter needs quotes" : ""));
   }
 
@@ -86,13 +88,15 @@ class CsvSource final : public Source {
     std::size_t blank_rows = 0;
     while (const auto record = records.next()) {
       if (record->is_broken) {
-        throw Error(fmt::format("{}:{}: a quote is not closed; inside a quoted cell, write a quote twice", path_, record->line));
+        throw Error(fmt::format("{}:{}: a quote is not closed; inside a quoted cell, write a quote twice", path_,
+                                record->line));
       }
       if (is_blank(*record, layout_.dialect)) {
         ++blank_rows;
         continue;
       }
-      if (blocks_.empty() || blocks_.back().text.size() > block_bytes || (blocks_.size() == 1 && blocks_[0].rows == first_block_rows)) {
+      if (blocks_.empty() || blocks_.back().text.size() > block_bytes ||
+          (blocks_.size() == 1 && blocks_[0].rows == first_block_rows)) {
         if (!blocks_.empty()) file_.release(blocks_.back().text);
         blocks_.push_back({record->text, record->line});
       }
@@ -117,17 +121,19 @@ class CsvSource final : public Source {
 class Csv final : public Reader {
  public:
   static Description describe() {
-    return {.name = "csv",
-            .summary = "Reads delimited text with a header, as spreadsheets save it in any locale.",
-            .extensions = {".csv", ".tsv", ".txt"},
-            .parameters = {text("delimiter", {}, "One character, or `tab`. By default it is found from the first rows."),
-                           text("encoding", "utf-8", "The text's encoding, such as `windows-1251` or `utf-16`.")}};
+    return {
+        .name = "csv",
+        .summary = "Reads delimited text with a header, as spreadsheets save it in any locale.",
+        .extensions = {".csv", ".tsv", ".txt"},
+        .parameters = {text("delimiter", {}, "One character, or `tab`. By default it is found from the first rows."),
+                       text("encoding", "utf-8", "The text's encoding, such as `windows-1251` or `utf-16`.")}};
   }
 
   explicit Csv(const Parameters& parameters) : encoding_(parameters.text("encoding")) {
     if (!parameters.has("delimiter")) return;
     const std::string delimiter = parameters.text("delimiter") == "tab" ? "\t" : parameters.text("delimiter");
-    if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0) throw Error("\"delimiter\" must be one character, or `tab`");
+    if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)
+      throw Error("\"delimiter\" must be one character, or `tab`");
     delimiter_ = delimiter[0];
   }
 

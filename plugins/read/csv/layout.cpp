@@ -66,10 +66,12 @@ Reading best_reading(std::string_view text, char newline, std::size_t line, std:
       if (aligned && delimiter != ' ') continue;
       Reading reading = sample(text, {delimiter, newline}, aligned, line);
       // Spaces are common in text, so they must fit nearly every row.
-      const bool doubtful = delimiter == ' ' && (reading.agreeing * 10 < reading.rows.size() * 9 || reading.agreeing < 2);
+      const bool doubtful =
+          delimiter == ' ' && (reading.agreeing * 10 < reading.rows.size() * 9 || reading.agreeing < 2);
       if (!given && (reading.usual_cells < 2 || doubtful)) continue;
       const bool wider = best && delimiter != ' ' && reading.usual_cells > best->usual_cells;
-      if (!best || reading.agreeing > best->agreeing || (reading.agreeing == best->agreeing && wider)) best = std::move(reading);
+      if (!best || reading.agreeing > best->agreeing || (reading.agreeing == best->agreeing && wider))
+        best = std::move(reading);
     }
   }
   return best ? std::move(*best) : sample(text, {',', newline}, false, line);
@@ -89,15 +91,17 @@ std::size_t count_title_rows(const Reading& reading) {
   };
   const auto header = std::ranges::find_if_not(reading.rows, is_title);
   if (header == reading.rows.end()) return 0;
-  const bool holds_data = static_cast<std::size_t>(std::ranges::count_if(header->cells, is_number)) > 0 &&
-                          reading.rows[0].filled() > 1;
+  const bool holds_data =
+      static_cast<std::size_t>(std::ranges::count_if(header->cells, is_number)) > 0 && reading.rows[0].filled() > 1;
   return holds_data ? 0 : static_cast<std::size_t>(header - reading.rows.begin());
 }
 
 /// The columns up to the last one that has a name or a cell.
 std::size_t used_width(std::span<const SampledRow> rows) {
   std::size_t width = rows[0].cells.size();
-  const auto is_unused = [&](const SampledRow& row) { return row.cells.size() < width || row.cells[width - 1].empty(); };
+  const auto is_unused = [&](const SampledRow& row) {
+    return row.cells.size() < width || row.cells[width - 1].empty();
+  };
   while (width > 1 && std::ranges::all_of(rows, is_unused)) --width;
   return width;
 }
@@ -106,7 +110,8 @@ std::size_t used_width(std::span<const SampledRow> rows) {
 
 Layout find_layout(std::string_view text, std::optional<char> delimiter) {
   const std::size_t first_break = text.find_first_of("\r\n");
-  const bool old_mac = first_break != std::string_view::npos && text[first_break] == '\r' && text.substr(first_break + 1, 1) != "\n";
+  const bool old_mac =
+      first_break != std::string_view::npos && text[first_break] == '\r' && text.substr(first_break + 1, 1) != "\n";
   const char newline = old_mac ? '\r' : '\n';
   Layout layout;
   std::size_t line = 1;
@@ -120,7 +125,8 @@ Layout find_layout(std::string_view text, std::optional<char> delimiter) {
   if (reading.rows.empty() || reading.rows[0].is_broken) return layout;
   const std::size_t titles = count_title_rows(reading);
   if (titles > 0) {
-    layout.skipped.push_back(fmt::format("{} above the header (\"{}\")", assay::counted(titles, "line"), reading.rows[0].cells[0]));
+    layout.skipped.push_back(
+        fmt::format("{} above the header (\"{}\")", assay::counted(titles, "line"), reading.rows[0].cells[0]));
   }
   const SampledRow& header = reading.rows[titles];
   layout.dialect = reading.dialect;
@@ -138,8 +144,8 @@ Layout find_layout(std::string_view text, std::optional<char> delimiter) {
 }
 
 bool is_total_row(const Record& record, const Layout& layout) {
-  constexpr std::array<std::string_view, 12> words{"total", "totals", "grand total", "sum", "summe", "gesamt",
-                                                   "totale", "totaal", "suma", "razem", "итого", "всего"};
+  constexpr std::array<std::string_view, 12> words{"total",  "totals", "grand total", "sum",   "summe", "gesamt",
+                                                   "totale", "totaal", "suma",        "razem", "итого", "всего"};
   CellSplitter splitter(layout.dialect);
   std::string_view label;
   for (std::string_view cell : splitter.split(record)) {

@@ -47,10 +47,12 @@ std::size_t Records::end_of_quoted(Record& record) const {
 }
 
 bool is_blank(const Record& record, Dialect dialect) {
-  const auto is_filler = [&](char byte) { return byte == dialect.delimiter || byte == ' ' || byte == '\t' || byte == '"'; };
+  const auto is_filler = [&](char byte) {
+    return byte == dialect.delimiter || byte == ' ' || byte == '\t' || byte == '"';
+  };
   if (record.is_broken || !std::ranges::all_of(record.text, is_filler)) return false;
-  return !record.has_quotes ||
-         std::ranges::all_of(CellSplitter(dialect).split(record), [](auto cell) { return assay::trimmed(cell).empty(); });
+  return !record.has_quotes || std::ranges::all_of(CellSplitter(dialect).split(record),
+                                                   [](auto cell) { return assay::trimmed(cell).empty(); });
 }
 
 CellSplitter::CellSplitter(Dialect dialect)
@@ -64,8 +66,10 @@ CellSplitter::CellSplitter(Dialect dialect)
 
 std::span<const std::string_view> CellSplitter::split(const Record& record) {
   cells_.clear();
-  if (record.has_quotes) split_quoted(record.text);
-  else split_plain(record.text);
+  if (record.has_quotes)
+    split_quoted(record.text);
+  else
+    split_plain(record.text);
   return cells_;
 }
 

@@ -8,17 +8,20 @@ using namespace assay;
 class Cart final : public Trainer {
  public:
   static Description describe() {
-    return {.name = "cart",
-            .summary = "Grows a binary tree for classes or numbers (Breiman and others). Follow it with a pruner.",
-            .gives = Form::tree,
-            .parameters = kit::limit_parameters(
-                1, {choice("criterion", {"gini", "entropy"}, "The impurity of classes. Numbers use the squared error.")})};
+    return {
+        .name = "cart",
+        .summary = "Grows a binary tree for classes or numbers (Breiman and others). Follow it with a pruner.",
+        .gives = Form::tree,
+        .parameters = kit::limit_parameters(
+            1, {choice("criterion", {"gini", "entropy"}, "The impurity of classes. Numbers use the squared error.")})};
   }
   explicit Cart(const Parameters& parameters)
-      : limits_(kit::limits_from(parameters)), impurity_(parameters.text("criterion") == "gini" ? kit::gini() : kit::entropy()) {}
+      : limits_(kit::limits_from(parameters)),
+        impurity_(parameters.text("criterion") == "gini" ? kit::gini() : kit::entropy()) {}
 
   Model train(const Sample& sample, Context& context) const override {
-    const kit::BinarySplits rule(sample.task() == Task::regression ? kit::squared_error() : impurity_, limits_.min_leaf);
+    const kit::BinarySplits rule(sample.task() == Task::regression ? kit::squared_error() : impurity_,
+                                 limits_.min_leaf);
     return {kit::grow(sample, rule, limits_, context)};
   }
 

@@ -101,8 +101,10 @@ class Column {
   std::span<const Row> order() const;
 
   /// The same cells under another description, of the same type and number of levels.
- Column renamed(Variable variable) const { return {std::make_shared<Variable>(std::move(variable)), size_, cells_, may_miss_}; }
- Column take(const RowSet& rows) const;
+  Column renamed(Variable variable) const {
+    return {std::make_shared<Variable>(std::move(variable)), size_, cells_, may_miss_};
+  }
+  Column take(const RowSet& rows) const;
   /// The same cells with each code `c` replaced by `new_codes[c]`, the missing code included.
   Column recode(std::shared_ptr<const Variable> variable, std::span<const Code> new_codes) const;
 

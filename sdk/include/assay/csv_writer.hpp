@@ -1,8 +1,8 @@
 #pragma once
 
 #include <assay/parameters.hpp>
-#include <iosfwd>
 #include <assay/variable.hpp>
+#include <iosfwd>
 
 namespace assay {
 
@@ -16,8 +16,8 @@ class CsvWriter {
   /// With every digit; NaN is an empty cell.
   void number(double cell);
   /// A number, a date or a category, as its column shows it.
- void cell(double cell, const Variable& variable);
- void end_row();
+  void cell(double cell, const Variable& variable);
+  void end_row();
   void row(const Value::List& cells);
 
  private:

@@ -34,7 +34,7 @@ struct Description {
   std::vector<Form> takes;              ///< Pruners and exporters; empty means any.
   std::optional<Form> gives;            ///< Trainers, and pruners that change the form.
   bool lower_is_better = false;         ///< Metrics.
-  bool of_model = false;  ///< Metrics that do not depend on the test rows.
+  bool of_model = false;                ///< Metrics that do not depend on the test rows.
   std::vector<std::string> extensions;  ///< Readers: the files that it opens by default, such as ".csv".
   std::vector<Parameter> parameters;
 };

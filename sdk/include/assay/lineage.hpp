@@ -34,7 +34,7 @@ class Lineage {
   Table source_;  ///< With the products that recipes made appended.
   std::vector<Origin> origins_;
   std::vector<Binning> bins_;
- std::vector<Recipe> recipes_;
+  std::vector<Recipe> recipes_;
 };
 
 }  // namespace assay

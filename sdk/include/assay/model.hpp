@@ -1,10 +1,10 @@
 #pragma once
 
 #include <assay/description.hpp>
+#include <assay/opaque.hpp>
+#include <assay/rules.hpp>
 #include <assay/tree.hpp>
 #include <variant>
-#include <assay/rules.hpp>
-#include <assay/opaque.hpp>
 
 namespace assay {
 

@@ -13,8 +13,8 @@ struct Parameter {
     flag,
     text,
     file,               ///< A path; in an experiment it is relative to the experiment's file.
-    table,  ///< A resampler's file, whose rows the host appends to the task's.
- column,             ///< The name of one of the task's columns.
+    table,              ///< A resampler's file, whose rows the host appends to the task's.
+    column,             ///< The name of one of the task's columns.
     columns,            ///< Names or globs of the task's inputs.
     texts,              ///< A list.
     numbers_by_column,  ///< A map from column names to lists of numbers or dates.

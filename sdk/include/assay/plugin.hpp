@@ -7,6 +7,7 @@
 #include <assay/abi.hpp>
 #include <assay/error.hpp>
 #include <assay/stages.hpp>
+#include <assay/text.hpp>
 #include <type_traits>
 
 namespace assay {
@@ -37,6 +38,7 @@ void add_offers(std::vector<Offer>& offers) {
 
 }  // namespace assay
 
-#define ASSAY_PLUGIN(...)                                                                             \
-  extern "C" [[gnu::visibility("default"), gnu::section(ASSAY_TAG)]] void (*const assay_plugin)( \
-      std::vector<assay::Offer>&) = assay::add_offers<__VA_ARGS__>;
+#define ASSAY_PLUGIN(...)                                                                                              \
+  extern "C"                                                                                                           \
+      [[gnu::visibility("default"), gnu::section(ASSAY_TAG)]] void (*const assay_plugin)(std::vector<assay::Offer>&) = \
+          assay::add_offers<__VA_ARGS__>;

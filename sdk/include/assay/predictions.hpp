@@ -10,7 +10,8 @@ struct Predictions {
   std::size_t class_count = 0;
 
   Predictions() = default;
-  Predictions(std::size_t rows, std::size_t classes) : values(rows), probabilities(rows * classes), class_count(classes) {}
+  Predictions(std::size_t rows, std::size_t classes)
+      : values(rows), probabilities(rows * classes), class_count(classes) {}
 
   std::span<double> probabilities_of(std::size_t row) const {
     return probabilities.span().subspan(row * class_count, class_count);

@@ -33,8 +33,8 @@ class Source {
   /// The decimal mark that the format fixes or rules out another for. It settles cells such as `1.234`.
   virtual DecimalMark decimal_mark() const { return DecimalMark::point; }
   /// What was found out about the file, for `assay describe`: "separated by commas".
- virtual std::string how_read() const { return ""; }
-/// The column that the format's users take as the target unless they say otherwise.
+  virtual std::string how_read() const { return ""; }
+  /// The column that the format's users take as the target unless they say otherwise.
   virtual std::optional<std::string> usual_target() const { return std::nullopt; }
   /// What the file itself declares about a column. It holds where the user says nothing.
   virtual ColumnRequest declared(std::size_t /*column*/) const { return {}; }

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <assay/error.hpp>
 #include <assay/predict.hpp>
 #include <assay/recipe.hpp>
 #include <assay/source.hpp>
 #include <iosfwd>
-#include <assay/error.hpp>
 
 // The seven kinds of algorithm. An algorithm is made from its parameters and then never changes:
 // one object serves many trials at once. It reports a failure by throwing, best an assay::Error.
@@ -33,7 +33,9 @@ class Trainer : public Algorithm {
   /// The model's column numbers are those of `sample.inputs`.
   virtual Model train(const Sample& sample, Context& context) const = 0;
   /// Only for a trainer of opaque models: the predictor that saved this state.
-  virtual std::shared_ptr<const Predictor> restore(const Value& /*state*/) const { throw Error("the trainer cannot restore its saved models"); }
+  virtual std::shared_ptr<const Predictor> restore(const Value& /*state*/) const {
+    throw Error("the trainer cannot restore its saved models");
+  }
 };
 
 /// Fits all the steps before a pruner again, on some rows of its sample. Thread-safe.
@@ -51,7 +53,7 @@ struct Split {
   /// Ascending; a repeated row weighs more. When absent, all the rows outside `test`.
   std::optional<std::vector<Row>> train;
 
- bool operator==(const Split&) const = default;
+  bool operator==(const Split&) const = default;
 };
 
 class Resampler : public Algorithm {

@@ -43,13 +43,15 @@ std::vector<double> monotone_cuts(const Column& column, const Sample& sample, co
 }  // namespace
 
 std::vector<Parameter> Discretizer::supervised_parameters(std::vector<Parameter> own) {
-  own.push_back(flag("monotone", false, "Join bins until the positive class's rate, or the mean, only rises or only falls."));
+  own.push_back(
+      flag("monotone", false, "Join bins until the positive class's rate, or the mean, only rises or only falls."));
   return parameters(std::move(own));
 }
 
 std::vector<Parameter> Discretizer::parameters(std::vector<Parameter> own) {
   own.push_back(parameter("columns", Parameter::Type::columns, "The columns to cut. By default, every numeric one."));
-  own.push_back(integer("keep-values", 2, "A column with at most this many values gets a bin for each.").between(2, 255));
+  own.push_back(
+      integer("keep-values", 2, "A column with at most this many values gets a bin for each.").between(2, 255));
   own.push_back(flag("missing-bin", false, "Give missing cells a bin of their own. Otherwise they stay missing."));
   return own;
 }
@@ -108,9 +110,11 @@ std::vector<double> cuts_between(std::span<const Run> runs, const Variable& vari
   return cuts;
 }
 
-std::vector<double> cuts_before(std::span<const std::size_t> positions, std::span<const Run> runs, const Variable& variable) {
+std::vector<double> cuts_before(std::span<const std::size_t> positions, std::span<const Run> runs,
+                                const Variable& variable) {
   std::vector<double> cuts;
-  for (const std::size_t position : positions) cuts.push_back(readable_cut(runs[position - 1].high, runs[position].low, variable));
+  for (const std::size_t position : positions)
+    cuts.push_back(readable_cut(runs[position - 1].high, runs[position].low, variable));
   return cuts;
 }
 

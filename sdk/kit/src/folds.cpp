@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <assay/error.hpp>
 #include <assay/kit/folds.hpp>
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <assay/error.hpp>
 
 namespace assay::kit {
 namespace {
@@ -32,7 +32,8 @@ std::vector<Code> strata_of(const Sample& sample, Random& random) {
   const std::vector<Row> order = shuffled_by_target(sample, random);
   std::vector<Code> strata(sample.rows());
   for (std::size_t i = 0; i < order.size(); ++i) {
-    strata[order[i]] = sample.class_count() > 0 ? sample.target.codes()[order[i]] : static_cast<Code>(i * number_strata / order.size());
+    strata[order[i]] = sample.class_count() > 0 ? sample.target.codes()[order[i]]
+                                                : static_cast<Code>(i * number_strata / order.size());
   }
   return strata;
 }
@@ -78,10 +79,12 @@ Parts rows_by_part(const std::vector<std::size_t>& part_of, std::size_t count) {
 
 }  // namespace
 
-std::size_t count_units(const Sample& sample) { return sample.groups ? groups_of(*sample.groups).size() : sample.rows(); }
+std::size_t count_units(const Sample& sample) {
+  return sample.groups ? groups_of(*sample.groups).size() : sample.rows();
+}
 
 void require_two_units(const Sample& sample) {
- if (count_units(sample) < 2) throw Error("all rows are in one group, so none can be held out");
+  if (count_units(sample) < 2) throw Error("all rows are in one group, so none can be held out");
 }
 
 Parts make_folds(const Sample& sample, std::size_t folds, Random& random) {
@@ -102,7 +105,8 @@ Parts make_folds(const Sample& sample, std::size_t folds, Random& random) {
 std::vector<Row> hold_out(const Sample& sample, double share, Random& random) {
   if (sample.groups) return rows_by_part(deal_groups(sample, {1 - share, share}, random), 2)[1];
   const std::vector<Row> order = shuffled_by_target(sample, random);
-  const auto count = std::clamp<std::size_t>(std::llround(share * static_cast<double>(order.size())), 1, order.size() - 1);
+  const auto count =
+      std::clamp<std::size_t>(std::llround(share * static_cast<double>(order.size())), 1, order.size() - 1);
   std::vector<std::size_t> held(sample.rows());
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t first = i * order.size() / count;

@@ -33,7 +33,9 @@ std::vector<Bundle> bundle_columns(const Sample& sample, std::vector<std::size_t
   return bundles;
 }
 
-const std::uint8_t* narrow_codes(const Column& column) { return reinterpret_cast<const std::uint8_t*>(column.bytes().data()); }
+const std::uint8_t* narrow_codes(const Column& column) {
+  return reinterpret_cast<const std::uint8_t*>(column.bytes().data());
+}
 
 /// The rows for each combination of codes, in which the class varies fastest and then the first column.
 std::vector<Row> count_combinations(const Sample& sample, const Bundle& bundle) {

@@ -89,7 +89,8 @@ std::string expectation(const Parameter& parameter) {
     case Parameter::Type::integer: return "a whole number" + range_words(parameter);
     case Parameter::Type::number: return "a number" + range_words(parameter);
     case Parameter::Type::flag: return "true or false";
-    case Parameter::Type::file: case Parameter::Type::table: return "a file";
+    case Parameter::Type::file:
+    case Parameter::Type::table: return "a file";
     case Parameter::Type::column: return "a column";
     case Parameter::Type::columns: return "a list of columns or globs";
     case Parameter::Type::texts: return "a list of texts";

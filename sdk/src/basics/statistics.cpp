@@ -27,9 +27,13 @@ double f_test_p(double f, double numerator_freedom, double denominator_freedom) 
   return math::cdf(math::complement(distribution, f));
 }
 
-double chi_square_p(double statistic, double freedom) { return math::cdf(math::complement(ChiSquare(freedom), statistic)); }
+double chi_square_p(double statistic, double freedom) {
+  return math::cdf(math::complement(ChiSquare(freedom), statistic));
+}
 
-double chi_square_threshold(double p, double freedom) { return math::quantile(math::complement(ChiSquare(freedom), p)); }
+double chi_square_threshold(double p, double freedom) {
+  return math::quantile(math::complement(ChiSquare(freedom), p));
+}
 
 Inference infer(const SumOfTerms& sum, const Term& term, std::size_t output) {
   const double coefficient = term.coefficients[output];

@@ -30,7 +30,8 @@ bool is_set(const Value& value) { return !value.is_null() && value.flag(); }
 std::string to_string(const Value& value) { return value.text(); }
 
 Code to_code(const Value& value) {
-  if (value.integer() < 0 || value.integer() > std::numeric_limits<std::int32_t>::max()) throw Error("an index is out of range");
+  if (value.integer() < 0 || value.integer() > std::numeric_limits<std::int32_t>::max())
+    throw Error("an index is out of range");
   return static_cast<Code>(value.integer());
 }
 
@@ -50,7 +51,8 @@ Factor to_factor(const Value& value) {
 
 std::shared_ptr<const Variable> to_variable(const Value& value) {
   const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
-                          to_enum<DateOrder>(value["dates"], file_names::date_orders), list_of(value["missing"], to_string)};
+                          to_enum<DateOrder>(value["dates"], file_names::date_orders),
+                          list_of(value["missing"], to_string)};
   return std::make_shared<Variable>(Variable{value["name"].text(), to_enum<Type>(value["type"], file_names::types),
                                              list_of(value["levels"], to_string), is_set(value["date"]), notation,
                                              list_of(value["factors"], to_factor)});
@@ -58,7 +60,8 @@ std::shared_ptr<const Variable> to_variable(const Value& value) {
 
 Condition to_condition(const Value& value) {
   const std::size_t column = to_index(value["column"]);
-  Condition condition = Condition::between(column, number_or(value["above"], -infinity), number_or(value["at_most"], infinity));
+  Condition condition =
+      Condition::between(column, number_or(value["above"], -infinity), number_or(value["at_most"], infinity));
   if (!value["equals"].is_null()) condition = Condition::equals(column, value["equals"].number());
   if (!value["among"].is_null()) condition = Condition::among(column, list_of(value["among"], to_code));
   if (!value["except"].is_null()) condition = Condition::except(column, list_of(value["except"], to_code));
@@ -82,7 +85,8 @@ Term to_term(const Value& value) {
 }
 
 Effect to_effect(const Value& value) {
-  return {list_of(value["terms"], to_term), value["times"].is_null() ? std::nullopt : std::optional(to_index(value["times"])),
+  return {list_of(value["terms"], to_term),
+          value["times"].is_null() ? std::nullopt : std::optional(to_index(value["times"])),
           list_of(value["otherwise"], to_number)};
 }
 
@@ -94,7 +98,8 @@ SumOfTerms to_sum(const Value& value) {
 Node to_node(const Value& value) {
   Node node{value["test"].is_null() ? Condition() : to_condition(value["test"]), list_of(value["children"], to_index),
             to_outcome(value["outcome"]), list_of(value["estimate"], to_number)};
-  if (!value["formula"].is_null()) node.formula = {to_sum(value["formula"]), to_number(value["least"]), to_number(value["most"])};
+  if (!value["formula"].is_null())
+    node.formula = {to_sum(value["formula"]), to_number(value["least"]), to_number(value["most"])};
   return node;
 }
 
@@ -119,17 +124,20 @@ Value to_step(const Value& value) {
 Tree to_tree(const Value& value) { return {list_of(value["nodes"], to_node)}; }
 
 Rule to_rule(const Value& value) {
-  return {list_of(value["when"], to_condition), to_code(value["then"]), to_outcome(value["outcome"]), list_of(value["estimate"], to_number),
-          number_or(value["weight"], 1), to_number(value["p"]), to_number(value["p_adjusted"])};
+  return {list_of(value["when"], to_condition),  to_code(value["then"]),        to_outcome(value["outcome"]),
+          list_of(value["estimate"], to_number), number_or(value["weight"], 1), to_number(value["p"]),
+          to_number(value["p_adjusted"])};
 }
 
 RuleSet to_rules(const Value& value) {
-  return {to_enum<RuleSet::Way>(value["way"], file_names::ways), list_of(value["rules"], to_rule), list_of(value["fallback"], to_number)};
+  return {to_enum<RuleSet::Way>(value["way"], file_names::ways), list_of(value["rules"], to_rule),
+          list_of(value["fallback"], to_number)};
 }
 
 Derivation to_derivation(const Value& value) {
   if (!value["keep"].is_null()) return Keep{to_index(value["keep"])};
-  if (!value["bins"].is_null()) return Bins{to_index(value["bins"]), list_of(value["cuts"], to_number), is_set(value["missing_bin"])};
+  if (!value["bins"].is_null())
+    return Bins{to_index(value["bins"]), list_of(value["cuts"], to_number), is_set(value["missing_bin"])};
   if (!value["fill"].is_null()) return Fill{to_index(value["fill"]), to_number(value["value"])};
   if (!value["merge"].is_null()) return Merge{to_index(value["merge"]), list_of(value["levels"], to_code)};
   return Product{list_of(value["product"], to_factor)};
@@ -137,8 +145,11 @@ Derivation to_derivation(const Value& value) {
 
 Opaque to_opaque(const Value& value) {
   if (value["state"].list().size() != 1) throw Error("it has no state");
-  return {.text = value["text"].text(), .size = value["size"].is_null() ? std::nullopt : std::optional(to_index(value["size"])), .state = value["state"],
-          .recipes = list_of(value["recipes"], [](const Value& recipe) { return Recipe{list_of(recipe, to_derivation)}; })};
+  return {
+      .text = value["text"].text(),
+      .size = value["size"].is_null() ? std::nullopt : std::optional(to_index(value["size"])),
+      .state = value["state"],
+      .recipes = list_of(value["recipes"], [](const Value& recipe) { return Recipe{list_of(recipe, to_derivation)}; })};
 }
 
 decltype(Model::form) to_form(const Value& file) {

@@ -57,8 +57,11 @@ Value word(const Names& names, Enum value) {
 }
 
 Value saved(const Factor& factor) {
-  return Entries().add("column", factor.column).add("power", factor.power)
-      .add("fill", factor.fill, !std::isnan(factor.fill)).done();
+  return Entries()
+      .add("column", factor.column)
+      .add("power", factor.power)
+      .add("fill", factor.fill, !std::isnan(factor.fill))
+      .done();
 }
 
 Value saved(const Variable& variable) {
@@ -91,8 +94,13 @@ Value saved(const Condition& condition) {
 
 Value saved(const Outcome& outcome) {
   const bool numeric = outcome.classes.empty();
-  return Entries().add("rows", outcome.rows).add("weight", saved(outcome.weight)).add("classes", saved(outcome.classes))
-      .add("mean", outcome.mean, numeric).add("squares", saved(outcome.squares), numeric).done();
+  return Entries()
+      .add("rows", outcome.rows)
+      .add("weight", saved(outcome.weight))
+      .add("classes", saved(outcome.classes))
+      .add("mean", outcome.mean, numeric)
+      .add("squares", saved(outcome.squares), numeric)
+      .done();
 }
 
 Value saved(const Output& output) {
@@ -100,19 +108,31 @@ Value saved(const Output& output) {
 }
 
 Value saved(const Term& term) {
-  return Entries().add("when", saved(term.when)).add("coefficients", saved(term.coefficients))
-      .add("errors", saved(term.errors)).add("outcome", saved(term.outcome), term.outcome.weight > 0)
-      .add("baseline", true, term.is_baseline).done();
+  return Entries()
+      .add("when", saved(term.when))
+      .add("coefficients", saved(term.coefficients))
+      .add("errors", saved(term.errors))
+      .add("outcome", saved(term.outcome), term.outcome.weight > 0)
+      .add("baseline", true, term.is_baseline)
+      .done();
 }
 
 Value saved(const Effect& effect) {
-  return Entries().add("times", effect.times.value_or(0), effect.times.has_value()).add("terms", saved(effect.terms))
-      .add("otherwise", saved(effect.otherwise)).done();
+  return Entries()
+      .add("times", effect.times.value_or(0), effect.times.has_value())
+      .add("terms", saved(effect.terms))
+      .add("otherwise", saved(effect.otherwise))
+      .done();
 }
 
 Value saved(const SumOfTerms& sum) {
-  return Entries().add("outputs", saved(sum.outputs)).add("meaning", word(file_names::meanings, sum.meaning))
-      .add("freedom", saved(sum.freedom)).add("intercept", saved(sum.intercept)).add("effects", saved(sum.effects)).done();
+  return Entries()
+      .add("outputs", saved(sum.outputs))
+      .add("meaning", word(file_names::meanings, sum.meaning))
+      .add("freedom", saved(sum.freedom))
+      .add("intercept", saved(sum.intercept))
+      .add("effects", saved(sum.effects))
+      .done();
 }
 
 Value saved(const Node& node) {
@@ -131,30 +151,49 @@ Value saved(const Tree& tree) { return Entries().add("nodes", saved(tree.nodes))
 Value saved(const Forest& forest) { return Entries().add("trees", saved(forest.trees)).done(); }
 
 Value saved(const Rule& rule) {
-  return Entries().add("when", saved(rule.when)).add("then", rule.then).add("outcome", saved(rule.outcome)).add("estimate", saved(rule.estimate))
-      .add("weight", rule.weight, rule.weight != 1).add("p", rule.p, !std::isnan(rule.p)).add("p_adjusted", rule.p_adjusted, !std::isnan(rule.p_adjusted)).done();
+  return Entries()
+      .add("when", saved(rule.when))
+      .add("then", rule.then)
+      .add("outcome", saved(rule.outcome))
+      .add("estimate", saved(rule.estimate))
+      .add("weight", rule.weight, rule.weight != 1)
+      .add("p", rule.p, !std::isnan(rule.p))
+      .add("p_adjusted", rule.p_adjusted, !std::isnan(rule.p_adjusted))
+      .done();
 }
 
 Value saved(const RuleSet& set) {
-  return Entries().add("way", word(file_names::ways, set.way)).add("rules", saved(set.rules)).add("fallback", saved(set.fallback)).done();
+  return Entries()
+      .add("way", word(file_names::ways, set.way))
+      .add("rules", saved(set.rules))
+      .add("fallback", saved(set.fallback))
+      .done();
 }
 
 Value::Map entries_of(const Keep& keep) { return {{"keep", keep.column}}; }
-Value::Map entries_of(const Bins& bins) { return {{"bins", bins.column}, {"cuts", bins.cuts}, {"missing_bin", bins.missing_bin}}; }
+Value::Map entries_of(const Bins& bins) {
+  return {{"bins", bins.column}, {"cuts", bins.cuts}, {"missing_bin", bins.missing_bin}};
+}
 Value::Map entries_of(const Fill& fill) { return {{"fill", fill.column}, {"value", fill.value}}; }
 Value::Map entries_of(const Merge& merge) { return {{"merge", merge.column}, {"levels", merge.levels}}; }
 Value::Map entries_of(const Product& product) { return {{"product", saved(product.factors)}}; }
 
 Value saved(const Recipe& recipe) {
   Value::List columns;
-  for (const Derivation& derivation : recipe.columns) columns.emplace_back(std::visit([](const auto& way) { return entries_of(way); }, derivation));
+  for (const Derivation& derivation : recipe.columns)
+    columns.emplace_back(std::visit([](const auto& way) { return entries_of(way); }, derivation));
   return columns;
 }
 
 Value saved(const Opaque& opaque) {
   // In a list, so that any state, even an empty one, is told from none.
   const Value state = opaque.predictor ? Value::List{opaque.predictor->save()} : opaque.state;
-  return Entries().add("state", state).add("text", opaque.text).add("size", opaque.size.value_or(0), opaque.size.has_value()).add("recipes", saved(opaque.recipes)).done();
+  return Entries()
+      .add("state", state)
+      .add("text", opaque.text)
+      .add("size", opaque.size.value_or(0), opaque.size.has_value())
+      .add("recipes", saved(opaque.recipes))
+      .done();
 }
 
 Value saved(const Summary& summary) {
@@ -162,25 +201,30 @@ Value saved(const Summary& summary) {
 }
 
 Value saved(const Binning& binning) {
-  return Entries().add("column", binning.column).add("date", true, binning.is_date).add("cuts", saved(binning.cuts)).done();
+  return Entries()
+      .add("column", binning.column)
+      .add("date", true, binning.is_date)
+      .add("cuts", saved(binning.cuts))
+      .done();
 }
 
 }  // namespace
 
 std::string model_to_json(const Model& model) {
   const Value file = Entries()
-      .add("format", file_names::format)
-      .add("steps", model.steps)
-      .add("target", saved(model.target))
-      .add("outcome", saved(model.outcome))
-      .add("positive", model.positive, model.task() == Task::classification)
-      .add("costs", saved(model.costs))
-      .add("columns", saved(model.columns))
-      .add("bins", saved(model.bins))
-      .add(file_names::forms.at(model.form.index()), std::visit([](const auto& form) { return saved(form); }, model.form))
-      .add("summaries", saved(model.summaries))
-      .add("notes", model.notes)
-      .done();
+                         .add("format", file_names::format)
+                         .add("steps", model.steps)
+                         .add("target", saved(model.target))
+                         .add("outcome", saved(model.outcome))
+                         .add("positive", model.positive, model.task() == Task::classification)
+                         .add("costs", saved(model.costs))
+                         .add("columns", saved(model.columns))
+                         .add("bins", saved(model.bins))
+                         .add(file_names::forms.at(model.form.index()),
+                              std::visit([](const auto& form) { return saved(form); }, model.form))
+                         .add("summaries", saved(model.summaries))
+                         .add("notes", model.notes)
+                         .done();
   return to_json(file) + "\n";
 }
 

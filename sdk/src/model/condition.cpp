@@ -90,7 +90,8 @@ void narrow(Conjunction& conjunction, const Condition& condition) {
 }
 
 std::size_t count_tests(const Condition& condition) {
-  const bool bounded = condition.test == Test::interval && std::isfinite(condition.low) && std::isfinite(condition.high);
+  const bool bounded =
+      condition.test == Test::interval && std::isfinite(condition.low) && std::isfinite(condition.high);
   return bounded && !condition.is_equality() ? 2 : 1;
 }
 

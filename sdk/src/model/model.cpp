@@ -1,5 +1,5 @@
-#include <assay/model.hpp>
 #include <algorithm>
+#include <assay/model.hpp>
 
 namespace assay {
 namespace {

@@ -11,7 +11,8 @@ namespace {
 double explained(const Outcome& part, const Outcome& whole) {
   if (part.weight <= 0) return 0;
   double squares = std::pow(part.mean - whole.mean, 2);
-  for (std::size_t i = 0; i < part.classes.size(); ++i) squares += std::pow(part.classes[i] / part.weight - whole.classes[i] / whole.weight, 2);
+  for (std::size_t i = 0; i < part.classes.size(); ++i)
+    squares += std::pow(part.classes[i] / part.weight - whole.classes[i] / whole.weight, 2);
   return part.weight * squares;
 }
 
@@ -21,12 +22,14 @@ struct Weigher {
   std::vector<double>& amounts;
 
   void spread(const Conjunction& conjunction, double amount) const {
-    for (const Condition& condition : conjunction) amounts[condition.column] += amount / static_cast<double>(conjunction.size());
+    for (const Condition& condition : conjunction)
+      amounts[condition.column] += amount / static_cast<double>(conjunction.size());
   }
 
   void operator()(const Tree& tree) const {
     for (const Node& node : tree.nodes) {
-      for (const std::size_t child : node.children) amounts[tree.nodes[child].test.column] += explained(tree.nodes[child].outcome, node.outcome);
+      for (const std::size_t child : node.children)
+        amounts[tree.nodes[child].test.column] += explained(tree.nodes[child].outcome, node.outcome);
       if (node.is_leaf() && node.formula) share_formula(node);
     }
   }
@@ -55,7 +58,9 @@ struct Weigher {
         add_effect(effect, aligned, row, added);
         for (double& score : added) score = std::isinf(score) ? -30 : score;
         // What all classes gain alike decides nothing.
-        const double common = added.size() == model.outcome.classes.size() ? std::reduce(added.begin(), added.end()) / static_cast<double>(added.size()) : 0;
+        const double common = added.size() == model.outcome.classes.size()
+                                  ? std::reduce(added.begin(), added.end()) / static_cast<double>(added.size())
+                                  : 0;
         for (std::size_t i = 0; i < added.size(); ++i) add(moments[i], {.weight = 1, .mean = added[i] - common});
       }
       for (std::size_t i = 0; i < added.size(); ++i) {
@@ -80,7 +85,8 @@ std::vector<double> reliance(const Model& model, const Table& table) {
   std::visit(Weigher{model, table, amounts}, model.form);
   for (std::size_t column = amounts.size(); column-- > 0;) {
     const std::vector<Factor>& factors = model.columns[column]->factors;
-    for (const Factor& factor : factors) amounts[factor.column] += amounts[column] / static_cast<double>(factors.size());
+    for (const Factor& factor : factors)
+      amounts[factor.column] += amounts[column] / static_cast<double>(factors.size());
     if (!factors.empty()) amounts[column] = 0;
   }
   const double total = std::reduce(amounts.begin(), amounts.end());

@@ -68,7 +68,7 @@ class Checker {
     }
   }
 
- void operator()(const RuleSet& set) const {
+  void operator()(const RuleSet& set) const {
     require(classes_ > 0 || set.way == RuleSet::Way::ordered, "rules vote on a number");
     check_estimate(set.fallback);
     for (const Rule& rule : set.rules) {
@@ -84,11 +84,14 @@ class Checker {
     require(!forest.trees.empty(), "the forest has no tree");
     for (const Tree& tree : forest.trees) {
       (*this)(tree);
-      require(std::ranges::none_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); }), "a forest holds a formula");
+      require(std::ranges::none_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); }),
+              "a forest holds a formula");
     }
   }
 
-  void operator()(const Opaque& opaque) const { require(opaque.predictor || !opaque.state.is_null(), "it has no predictor"); }
+  void operator()(const Opaque& opaque) const {
+    require(opaque.predictor || !opaque.state.is_null(), "it has no predictor");
+  }
 
  private:
   bool is_numeric(std::size_t column) const {
@@ -129,7 +132,9 @@ class Checker {
   }
 
   void check_estimate(const std::vector<double>& estimate) const {
-    require(classes_ == 0 ? estimate.size() == 1 && std::isfinite(estimate[0]) : estimate.size() == classes_ && all_amounts(estimate) && sums_to(estimate, 1),"an estimate is neither one number nor probabilities that sum to one");
+    require(classes_ == 0 ? estimate.size() == 1 && std::isfinite(estimate[0])
+                          : estimate.size() == classes_ && all_amounts(estimate) && sums_to(estimate, 1),
+            "an estimate is neither one number nor probabilities that sum to one");
   }
 
   void check_coefficients(std::span<const double> coefficients, std::size_t outputs) const {

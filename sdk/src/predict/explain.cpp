@@ -28,7 +28,9 @@ struct Explainer {
       if (text.empty()) text = to_text(path = path_to(tree, parents, leaves[row]), model.columns);
       reasons[row] = text;
       for (const Condition& condition : path) {
-        if (!condition.holds(table, row)) reasons[row] += fmt::format("; {} is missing or new, and took the heavier branch", model.columns[condition.column]->name);
+        if (!condition.holds(table, row))
+          reasons[row] +=
+              fmt::format("; {} is missing or new, and took the heavier branch", model.columns[condition.column]->name);
       }
     }
   }
@@ -45,7 +47,8 @@ struct Explainer {
     }
     for (std::size_t row = 0; row < table.rows; ++row) {
       if (counts[row] == 0) reasons[row] = ordered ? "no rule holds" : "no rule holds for it, and it is the default";
-      if (!ordered && counts[row] > most_reasons) reasons[row] += "; and " + counted(counts[row] - most_reasons, "more rule");
+      if (!ordered && counts[row] > most_reasons)
+        reasons[row] += "; and " + counted(counts[row] - most_reasons, "more rule");
     }
   }
 
@@ -58,7 +61,8 @@ struct Explainer {
     const Code second = cheapest_class(others, {});
     std::vector<double> signs;
     signs.reserve(sum.outputs.size());
-    for (const Output& output : sum.outputs) signs.push_back((output.scores == winner ? 1 : 0) - (output.scores == second ? 1 : 0));
+    for (const Output& output : sum.outputs)
+      signs.push_back((output.scores == winner ? 1 : 0) - (output.scores == second ? 1 : 0));
     return signs;
   }
 
@@ -67,16 +71,19 @@ struct Explainer {
     std::vector<double> added(signs.size());
     add_effect(effect, table, row, added);
     double weight = 0;
-    for (std::size_t i = 0; i < signs.size(); ++i) weight += signs[i] == 0 ? 0 : signs[i] * (added[i] - (effect.otherwise.empty() ? 0 : effect.otherwise[i]));
+    for (std::size_t i = 0; i < signs.size(); ++i)
+      weight += signs[i] == 0 ? 0 : signs[i] * (added[i] - (effect.otherwise.empty() ? 0 : effect.otherwise[i]));
     return std::isnan(weight) ? 0 : weight;
   }
 
   std::string cause_of(const Effect& effect, std::size_t row) const {
     if (effect.times) {
       const Column& column = table[*effect.times];
-      return column.name() + (std::isnan(column[row]) ? " is missing" : " = " + cell_text(column[row], column.variable()));
+      return column.name() +
+             (std::isnan(column[row]) ? " is missing" : " = " + cell_text(column[row], column.variable()));
     }
-    const auto term = std::ranges::find_if(effect.terms, [&](const Term& candidate) { return holds(candidate.when, table, row); });
+    const auto term =
+        std::ranges::find_if(effect.terms, [&](const Term& candidate) { return holds(candidate.when, table, row); });
     return term == effect.terms.end() ? "" : to_text(term->when, model.columns);
   }
 
@@ -91,7 +98,9 @@ struct Explainer {
       weights.resize(std::min(weights.size(), most_reasons));
       std::vector<std::string> parts;
       parts.reserve(weights.size());
-      for (const auto& [weight, effect] : weights) parts.push_back(fmt::format("{} ({}{})", cause_of(*effect, row), weight > 0 ? "+" : "", rounded_text(weight, 3)));
+      for (const auto& [weight, effect] : weights)
+        parts.push_back(
+            fmt::format("{} ({}{})", cause_of(*effect, row), weight > 0 ? "+" : "", rounded_text(weight, 3)));
       reasons[row] = parts.empty() ? "no input weighs in" : join(parts, "; ");
     }
   }

@@ -24,14 +24,20 @@ bool softmax(std::span<double> scores) {
 class FormPredictor {
  public:
   FormPredictor(const Model& model, const Table& table, const Context& context, const Predictions& out)
-      : model_(model), table_(table), context_(context), out_(out), width_(std::max<std::size_t>(1, out.class_count)),
+      : model_(model),
+        table_(table),
+        context_(context),
+        out_(out),
+        width_(std::max<std::size_t>(1, out.class_count)),
         answers_(out.class_count == 0 ? out.values.data() : out.probabilities.data()) {}
 
   void operator()(const Tree& tree) const {
     const std::vector<double> estimates = leaf_estimates(tree);
     std::vector<double> values(tree.nodes.size());
-    for (std::size_t node = 0; node < values.size(); ++node) values[node] = value_of({&estimates[node * width_], width_});
-    const bool has_formulas = std::ranges::any_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); });
+    for (std::size_t node = 0; node < values.size(); ++node)
+      values[node] = value_of({&estimates[node * width_], width_});
+    const bool has_formulas =
+        std::ranges::any_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); });
     const Buffer<std::uint32_t> leaves = leaves_of(tree, table_, context_);
     in_blocks([&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row) {
@@ -52,7 +58,8 @@ class FormPredictor {
       for (std::size_t row = begin; row < end && out_.class_count > 0; ++row) {
         std::ranges::fill(answer(row), 0);
         for (std::size_t i = 0; i < outputs; ++i) {
-          if (const auto scored = sum.outputs[i].scores) answer(row)[*scored] = std::min(scores[(row - begin) * outputs + i], 1e300);
+          if (const auto scored = sum.outputs[i].scores)
+            answer(row)[*scored] = std::min(scores[(row - begin) * outputs + i], 1e300);
         }
         if (!softmax(answer(row))) std::ranges::copy(shares, answer(row).begin());
       }
@@ -94,14 +101,19 @@ class FormPredictor {
     opaque.predictor->predict(table, out_);
     for (std::size_t row = 0; row < table_.rows; ++row) {
       if (std::isnan(out_.values[row])) decide(row, row + 1);
-      if (!is_sound(row)) throw Error("the model gave no finite number, or no class with probabilities that sum to one");
+      if (!is_sound(row))
+        throw Error("the model gave no finite number, or no class with probabilities that sum to one");
     }
   }
 
  private:
-  void in_blocks(const std::function<void(std::size_t, std::size_t)>& body) const { context_.parallel_blocks(table_.rows, block_rows, body); }
+  void in_blocks(const std::function<void(std::size_t, std::size_t)>& body) const {
+    context_.parallel_blocks(table_.rows, block_rows, body);
+  }
   std::span<double> answer(std::size_t row) const { return {answers_ + row * width_, width_}; }
-  double value_of(std::span<const double> answer) const { return out_.class_count == 0 ? answer[0] : cheapest_class(answer, model_.costs); }
+  double value_of(std::span<const double> answer) const {
+    return out_.class_count == 0 ? answer[0] : cheapest_class(answer, model_.costs);
+  }
 
   void decide(std::size_t begin, std::size_t end) const {
     for (std::size_t row = begin; row < end; ++row) out_.values[row] = value_of(answer(row));
@@ -111,7 +123,8 @@ class FormPredictor {
     const double value = out_.values[row];
     if (out_.class_count == 0) return std::isfinite(value);
     const double total = std::accumulate(answer(row).begin(), answer(row).end(), 0.0);
-    return std::abs(total - 1) < 1e-6 && std::ranges::min(answer(row)) >= 0 && value >= 0 && value < static_cast<double>(width_);
+    return std::abs(total - 1) < 1e-6 && std::ranges::min(answer(row)) >= 0 && value >= 0 &&
+           value < static_cast<double>(width_);
   }
 
   std::vector<double> leaf_estimates(const Tree& tree) const {
@@ -125,7 +138,8 @@ class FormPredictor {
   /// Backwards, so that the first rule that holds has the last word.
   void answer_in_order(const RuleSet& set, std::size_t begin, std::size_t end) const {
     for (std::size_t i = set.rules.size(); i-- > 0;) {
-      for (const Row row : rows_where(set.rules[i].when, table_, begin, end)) std::ranges::copy(set.rules[i].estimate, answer(row).begin());
+      for (const Row row : rows_where(set.rules[i].when, table_, begin, end))
+        std::ranges::copy(set.rules[i].estimate, answer(row).begin());
     }
   }
 

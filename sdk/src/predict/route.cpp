@@ -53,10 +53,12 @@ class Router {
     const Step& step = steps_[node];
     if (step.way == Step::Way::cut) [[likely]] {
       const double cell = static_cast<const double*>(step.cells)[row];
-      if (std::isnan(cell)) [[unlikely]] return step.next[2];
+      if (std::isnan(cell)) [[unlikely]]
+        return step.next[2];
       return step.next[static_cast<std::size_t>(cell > step.cut)];
     }
-    if (step.way == Step::Way::lookup) return lookups_[step.next[0] + static_cast<const std::uint8_t*>(step.cells)[row]];
+    if (step.way == Step::Way::lookup)
+      return lookups_[step.next[0] + static_cast<const std::uint8_t*>(step.cells)[row]];
     return next_for(node, column_of(node)[row]);
   }
 
@@ -73,8 +75,8 @@ class Router {
     if (node.children.size() != 2) return false;
     const Condition& low = tree_.nodes[node.children[0]].test;
     const Condition& high = tree_.nodes[node.children[1]].test;
-    return low.test == Condition::Test::interval && high.test == Condition::Test::interval &&
-           low.low == -infinity && low.high == high.low && high.high == infinity;
+    return low.test == Condition::Test::interval && high.test == Condition::Test::interval && low.low == -infinity &&
+           low.high == high.low && high.high == infinity;
   }
 
   Step step_for(std::size_t node) {
@@ -111,7 +113,8 @@ Buffer<std::uint32_t> leaves_of(const Tree& tree, const Table& table, const Cont
   }
   const Router router(tree, table);
   context.parallel_blocks(table.rows, 16 * Router::block, [&](std::size_t begin, std::size_t end) {
-    for (; begin < end; begin += Router::block) router.route(begin, std::min(end, begin + Router::block), leaves.data());
+    for (; begin < end; begin += Router::block)
+      router.route(begin, std::min(end, begin + Router::block), leaves.data());
   });
   return leaves;
 }

@@ -31,7 +31,8 @@ std::string values_text(const Condition& condition, const Variable& variable) {
   for (Code level = 0; level < variable.levels.size(); ++level) {
     if (condition.holds(level)) levels.push_back(level);
   }
-  if (levels.size() < 2 || levels.size() == variable.levels.size()) return levels_text(Condition::among(0, levels), variable);
+  if (levels.size() < 2 || levels.size() == variable.levels.size())
+    return levels_text(Condition::among(0, levels), variable);
   return interval_text(levels.front() == 0 ? -infinity : levels.front() - 1.0,
                        levels.back() + 1 == variable.levels.size() ? infinity : levels.back(), variable);
 }

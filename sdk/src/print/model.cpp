@@ -2,9 +2,9 @@
 
 #include <array>
 #include <assay/text.hpp>
+#include <sstream>
 
 #include "forms.hpp"
-#include <sstream>
 
 namespace assay {
 namespace {
@@ -23,7 +23,8 @@ std::string form_text(const Opaque& opaque, const Model& /*model*/) {
 std::string heading(const Model& model) {
   std::vector<std::string> steps;
   for (const Value& step : model.steps) steps.push_back(step.map().at(0).first);
-  constexpr std::array<std::array<const char*, 2>, 5> units{{{"leaf", "leaves"}, {"term", "terms"}, {"rule", "rules"}, {"leaf", "leaves"}, {"part", "parts"}}};
+  constexpr std::array<std::array<const char*, 2>, 5> units{
+      {{"leaf", "leaves"}, {"term", "terms"}, {"rule", "rules"}, {"leaf", "leaves"}, {"part", "parts"}}};
   const auto& unit = units.at(model.form.index());
   std::string text = fmt::format("{} from [{}]: {}, fitted on {}", model.target->name, join(steps, ", "),
                                  counted(size_of(model), unit[0], unit[1]), counted(model.outcome.rows, "row"));

@@ -24,14 +24,15 @@ std::string answer_text(const Rule& rule, const Model& model) {
 
 std::string rule_text(const Rule& rule, const Model& model, const std::string& answer) {
   const RuleFigures figures = figures_of(rule, model);
-  std::string text = fmt::format("If {} then {} = {}  ({} {}", to_text(rule.when, model.columns), model.target->name, answer,
-                                 rounded_text(figures.covered), figures.covered == 1 ? "row" : "rows");
+  std::string text = fmt::format("If {} then {} = {}  ({} {}", to_text(rule.when, model.columns), model.target->name,
+                                 answer, rounded_text(figures.covered), figures.covered == 1 ? "row" : "rows");
   if (!std::isnan(figures.precision)) {
     text += fmt::format(", precision {}%, completeness {}%, lift {}", rounded_text(100 * figures.precision, 3),
                         rounded_text(100 * figures.completeness, 3), rounded_text(figures.lift, 3));
   }
   if (!std::isnan(rule.p_adjusted)) {
-    text += fmt::format(", adjusted p {}: {}", rounded_text(rule.p_adjusted, 2), rule.p_adjusted < 0.05 ? "significant" : "could be chance");
+    text += fmt::format(", adjusted p {}: {}", rounded_text(rule.p_adjusted, 2),
+                        rule.p_adjusted < 0.05 ? "significant" : "could be chance");
   }
   return printable(text + ")");
 }
@@ -43,13 +44,16 @@ std::string form_text(const RuleSet& set, const Model& model) {
   for (const Rule& rule : set.rules) {
     std::string answer = answer_text(rule, model);
     if (set.way == RuleSet::Way::scores) answer += " with odds times " + rounded_text(std::exp(rule.weight), 3);
-    if (set.way == RuleSet::Way::votes && rule.weight != 1) answer += " with " + rounded_text(rule.weight, 3) + " votes";
+    if (set.way == RuleSet::Way::votes && rule.weight != 1)
+      answer += " with " + rounded_text(rule.weight, 3) + " votes";
     text += rule_text(rule, model, answer) + "\n";
   }
-  text += printable(fmt::format("Otherwise {} = {}", model.target->name, answer_text(Node{.estimate = set.fallback}, model)));
+  text += printable(
+      fmt::format("Otherwise {} = {}", model.target->name, answer_text(Node{.estimate = set.fallback}, model)));
   if (set.way == RuleSet::Way::scores) {
     std::vector<std::string> shares;
-    for (std::size_t i = 0; i < set.fallback.size(); ++i) shares.push_back(model.target->levels[i] + " " + rounded_text(set.fallback[i], 3));
+    for (std::size_t i = 0; i < set.fallback.size(); ++i)
+      shares.push_back(model.target->levels[i] + " " + rounded_text(set.fallback[i], 3));
     text += printable("  (the odds start at " + join(shares, " : ") + ")");
   }
   return text + "\n";

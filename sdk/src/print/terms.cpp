@@ -15,7 +15,8 @@ using Meaning = SumOfTerms::Meaning;
 /// A row for each term with its standard error, test and interval.
 Summary inference_table(const SumOfTerms& sum, std::size_t output, const Variables& columns) {
   const bool odds = sum.meaning == Meaning::log_odds;
-  Summary table{sum.outputs[output].name, {"term", "coefficient", "std error", std::isinf(sum.freedom) ? "z" : "t", "p"}};
+  Summary table{sum.outputs[output].name,
+                {"term", "coefficient", "std error", std::isinf(sum.freedom) ? "z" : "t", "p"}};
   if (odds) table.header.emplace_back("odds ratio");
   table.header.insert(table.header.end(), {"95% low", "95% high"});
   for (const auto& [name, term] : named_terms(sum, columns)) {
@@ -47,7 +48,8 @@ Summary coefficient_table(const SumOfTerms& sum, bool scoring, const Variables& 
   for (const auto& [name, term] : named_terms(sum, columns)) {
     Value::List row{shares && term == &sum.intercept ? "(all rows)" : name + (term->is_baseline ? " (baseline)" : "")};
     for (const std::size_t output : shown) {
-      if (!term->is_baseline) row.emplace_back(shares ? std::exp(term->coefficients[output]) : term->coefficients[output]);
+      if (!term->is_baseline)
+        row.emplace_back(shares ? std::exp(term->coefficients[output]) : term->coefficients[output]);
     }
     table.rows.push_back(std::move(row));
   }

@@ -53,7 +53,8 @@ std::string form_text(const Tree& tree, const Model& model) {
     std::string line;
     for (std::size_t level = 1; level < depths[index]; ++level) line += "|   ";
     line += index == 0 ? "always"
-                       : to_text(node.test, *model.columns[node.test.column]) + remaining_category(tree, parents, index, model);
+                       : to_text(node.test, *model.columns[node.test.column]) +
+                             remaining_category(tree, parents, index, model);
     if (node.is_leaf()) line += fmt::format(": {} ({})", answer_text(node, model), support_text(node, model));
     if (node.is_leaf() && node.formula && std::isfinite(node.formula->least)) {
       line += fmt::format(", kept from {} to {}", rounded_text(node.formula->least), rounded_text(node.formula->most));

@@ -72,7 +72,8 @@ class CategoryReader {
     auto key = keys.begin();
     for (Code code = 0; code < request_.levels.size(); ++code) by_key_.emplace(std::move(*key++), code);
     for (const Spelling& spelling : column_.spellings) {
-      reading_.cells.push_back(is_missing(trimmed(spelling.text)) ? missing_number : code_for(spelling, std::move(*key++)));
+      reading_.cells.push_back(is_missing(trimmed(spelling.text)) ? missing_number
+                                                                  : code_for(spelling, std::move(*key++)));
     }
     if (!merged_.empty()) say("read " + short_list(merged_, 4));
     return std::move(reading_);
@@ -104,7 +105,9 @@ class CategoryReader {
     return entry->second;
   }
 
-  void say(const std::string& what) { reading_.notices.push_back(fmt::format("column \"{}\": {}", column_.name, what)); }
+  void say(const std::string& what) {
+    reading_.notices.push_back(fmt::format("column \"{}\": {}", column_.name, what));
+  }
 
   const TextColumn& column_;
   const ColumnRequest& request_;

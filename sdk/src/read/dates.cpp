@@ -29,7 +29,8 @@ std::optional<std::int64_t> seconds_of(const std::string& rest) {
                              "%F %I:%M:%S %p", "%F %I:%M %p"}) {
     std::string text = "1970-01-01 " + rest.substr(1);
     date::sys_time<std::chrono::nanoseconds> time;
-    if (take(text, format, time) && text.empty()) return date::floor<std::chrono::seconds>(time).time_since_epoch().count();
+    if (take(text, format, time) && text.empty())
+      return date::floor<std::chrono::seconds>(time).time_since_epoch().count();
   }
   return std::nullopt;
 }
@@ -42,7 +43,8 @@ std::optional<double> parse_as(std::string_view cell, Formats formats) {
     // Without this, a version such as 1.2.10 would be a date.
     if (std::string_view(format).ends_with(".%y") && cell.size() - rest.size() != 8) continue;
     if (const auto seconds = seconds_of(rest)) {
-      return static_cast<double>(std::int64_t{date::sys_days(day).time_since_epoch().count()} * 86400 + *seconds) / 86400;
+      return static_cast<double>(std::int64_t{date::sys_days(day).time_since_epoch().count()} * 86400 + *seconds) /
+             86400;
     }
   }
   return std::nullopt;
@@ -53,7 +55,8 @@ std::optional<double> parse_as(std::string_view cell, Formats formats) {
 std::optional<double> parse_date(std::string_view cell, DateOrder order) {
   cell = trimmed(cell);
   const auto digits = std::ranges::count_if(cell, [](char byte) { return byte >= '0' && byte <= '9'; });
-  const auto separators = std::ranges::count_if(cell, [](char byte) { return byte == '-' || byte == '/' || byte == '.' || byte == ' '; });
+  const auto separators =
+      std::ranges::count_if(cell, [](char byte) { return byte == '-' || byte == '/' || byte == '.' || byte == ' '; });
   if (cell.size() > 40 || digits < 3 || separators < 2) return std::nullopt;
   // Nobody puts the month first between points.
   if (const auto days = parse_as(cell, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",

@@ -30,7 +30,8 @@ FileBytes read_stream(std::FILE* stream, const std::string& path) {
 FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std::string& path) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw Error(fmt::format("{}: the encoding \"{}\" is not known; `iconv --list` shows those that are", path, encoding));
+    throw Error(
+        fmt::format("{}: the encoding \"{}\" is not known; `iconv --list` shows those that are", path, encoding));
   }
   const std::shared_ptr<void> closer(converter, iconv_close);
   std::string text;
@@ -39,9 +40,11 @@ FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std
     std::array<char, 1U << 16U> chunk{};
     char* out = chunk.data();
     std::size_t out_left = chunk.size();
-    const bool failed = iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != E2BIG;
+    const bool failed =
+        iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != E2BIG;
     text.append(chunk.data(), out);
-    if (failed) throw Error(fmt::format("{}:{}: not {} text; check the encoding", path, line_at(text, text.size()), encoding));
+    if (failed)
+      throw Error(fmt::format("{}:{}: not {} text; check the encoding", path, line_at(text, text.size()), encoding));
   }
   return FileBytes::holding(std::move(text));
 }
@@ -55,8 +58,10 @@ void check_utf8(const FileBytes& file, const std::string& path) {
     const std::size_t valid = std::min(valid_utf8_length(piece), piece.find('\0'));
     const bool cut_by_piece = piece.size() == piece_size && valid + longest_character > piece_size;
     if (valid < piece.size() && !cut_by_piece) {
-      throw Error(fmt::format("{}:{}: not UTF-8 text. Save it as UTF-8 or, for a table, name its encoding, as in "
-                              "`encoding: windows-1252` or `encoding: utf-16`", path, line_at(file.bytes, at + valid)));
+      throw Error(
+          fmt::format("{}:{}: not UTF-8 text. Save it as UTF-8 or, for a table, name its encoding, as in "
+                      "`encoding: windows-1252` or `encoding: utf-16`",
+                      path, line_at(file.bytes, at + valid)));
     }
     file.release(piece);
     at += valid;
@@ -85,7 +90,9 @@ FileBytes read_file(const std::string& path) {
   const auto size = static_cast<std::size_t>(status.st_size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   if (start == MAP_FAILED) fail(path);
-  return {{static_cast<const char*>(start), size}, std::shared_ptr<void>(start, [size](void* at) { munmap(at, size); }), true};
+  return {{static_cast<const char*>(start), size},
+          std::shared_ptr<void>(start, [size](void* at) { munmap(at, size); }),
+          true};
 }
 
 FileBytes read_text_file(const std::string& path, const std::string& encoding) {

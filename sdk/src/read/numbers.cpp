@@ -95,8 +95,8 @@ bool is_code(std::string_view cell) {
 bool spells_missing(std::string_view cell) {
   cell = trimmed(cell);
   if (cell.empty() || cell == "NA" || cell == "?") return true;
-  constexpr std::array<std::string_view, 12> spellings{"n/a", "null", "nan", "<na>", "\\n", "#n/a", "#div/0!",
-                                                       "#value!", "#num!", "#ref!", "#name?", "#null!"};
+  constexpr std::array<std::string_view, 12> spellings{"n/a",     "null",    "nan",   "<na>",  "\\n",    "#n/a",
+                                                       "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"};
   // "Nan" is a name and a bread.
   return cell.size() <= 7 && cell != "Nan" && std::ranges::count(spellings, normalized(cell, true)) > 0;
 }

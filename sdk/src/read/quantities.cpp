@@ -80,8 +80,8 @@ bool is_of_kind(const TextColumn& column, const Attempt& found, bool demanded, c
   if (found.first_bad == nullptr) return true;
   const bool nearly = found.good_cells > 19 * found.bad_cells || (found.good_texts > 20 && found.bad_texts <= 3);
   if (!demanded && !nearly) return false;
-  throw Error(fmt::format("{} is not a {}. Correct it, list it under `missing`{}", place(column, *found.first_bad), kind,
-                          demanded ? "" : ", or make the column nominal under `types`"));
+  throw Error(fmt::format("{} is not a {}. Correct it, list it under `missing`{}", place(column, *found.first_bad),
+                          kind, demanded ? "" : ", or make the column nominal under `types`"));
 }
 
 std::optional<Reading> read_as_numbers(const TextColumn& column, const FileHabits& habits) {
@@ -98,7 +98,8 @@ std::optional<Reading> read_as_numbers(const TextColumn& column, const FileHabit
   if (const auto doubtful = rivals.disagreement(); doubtful && mark == DecimalMark::unknown) {
     const Spelling& spelling = column.spellings[*doubtful];
     const bool has_comma = spelling.text.find(',') != std::string::npos;
-    mark = first_known({request.habit.decimal, habits.decimal, has_comma ? DecimalMark::unknown : habits.format_decimal});
+    mark =
+        first_known({request.habit.decimal, habits.decimal, has_comma ? DecimalMark::unknown : habits.format_decimal});
     if (mark == DecimalMark::unknown) {
       throw Error(fmt::format("{} could be {} or {}. Name the decimal mark: `decimal: point` or `decimal: comma`",
                               place(column, spelling), exact_text(rivals.as_first.cells[*doubtful]),
@@ -121,13 +122,15 @@ std::optional<Reading> read_as_dates(const TextColumn& column, const FileHabits&
                               date_text(rivals.as_second.cells[*doubtful])));
     }
   }
-  return Reading{{.name = column.name, .is_date = true, .notation = {.dates = order}}, std::move(rivals.in(order).cells)};
+  return Reading{{.name = column.name, .is_date = true, .notation = {.dates = order}},
+                 std::move(rivals.in(order).cells)};
 }
 
 }  // namespace
 
 Notation evident_notation(const std::vector<Spelling>& spellings, const Notation& given) {
-  return {Rivals<DecimalMark>(spellings, given, parse_number).proved(), Rivals<DateOrder>(spellings, given, parse_date).proved()};
+  return {Rivals<DecimalMark>(spellings, given, parse_number).proved(),
+          Rivals<DateOrder>(spellings, given, parse_date).proved()};
 }
 
 std::optional<Reading> read_as_quantities(const TextColumn& column, const FileHabits& habits) {

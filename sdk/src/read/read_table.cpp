@@ -70,8 +70,10 @@ FileHabits habits_of(const Source& source, const std::vector<ScannedColumn>& col
                      const std::vector<ColumnRequest>& requests, const Context& context) {
   std::vector<Notation> proved(columns.size());
   context.parallel_for(columns.size(), [&](std::size_t i) {
-    if (columns[i].way == Way::numbers) proved[i].decimal = columns[i].mark;
-    else proved[i] = evident_notation(columns[i].spellings, requests[i].notation);
+    if (columns[i].way == Way::numbers)
+      proved[i].decimal = columns[i].mark;
+    else
+      proved[i] = evident_notation(columns[i].spellings, requests[i].notation);
   });
   return {agreed(proved, &Notation::decimal), agreed(proved, &Notation::dates), source.decimal_mark()};
 }
@@ -109,7 +111,8 @@ Column column_of(Reading& reading, std::span<const Code> spelling_of) {
     return {variable, cells.size(), cells.memory(), may_miss};
   }
   std::vector<Code> codes;
-  for (const double cell : reading.cells) codes.push_back(static_cast<Code>(std::isnan(cell) ? static_cast<double>(variable->levels.size()) : cell));
+  for (const double cell : reading.cells)
+    codes.push_back(static_cast<Code>(std::isnan(cell) ? static_cast<double>(variable->levels.size()) : cell));
   return Column::coded(variable, spelling_of.size(), may_miss, [&](auto cells) {
     std::ranges::transform(spelling_of, cells.begin(), [&](Code spelling) { return codes[spelling]; });
   });
@@ -132,8 +135,9 @@ Column numbers_column(const std::string& name, const ScannedColumn& scanned) {
 
 }  // namespace
 
-Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, const std::string& file, const Context& context) {
- const std::vector<ColumnRequest> requests = with_declarations(source, asked);
+Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, const std::string& file,
+                 const Context& context) {
+  const std::vector<ColumnRequest> requests = with_declarations(source, asked);
   const std::vector<std::string> names = source.header();
   const auto top = preview(source, names.size());
   std::vector<ScannedColumn> scanned;
@@ -145,7 +149,8 @@ Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, 
   const FileHabits habits = habits_of(source, scanned, requests, workers);
   std::vector<Reading> readings(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (scanned[i].way == Way::texts) readings[i] = interpret({file, names[i], requests[i], scanned[i].spellings}, habits);
+    if (scanned[i].way == Way::texts)
+      readings[i] = interpret({file, names[i], requests[i], scanned[i].spellings}, habits);
     for (const std::string& notice : readings[i].notices) context.notice(std::string(file).append(": ").append(notice));
   }
   std::vector<std::optional<Column>> columns(names.size());

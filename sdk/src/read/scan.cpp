@@ -50,7 +50,8 @@ bool parse_quickly(std::string_view cell, DecimalMark mark, double& number) {
 
 double read_number(std::string_view cell, const ScannedColumn& column, Piece& piece) {
   double number = 0;
-  if (column.notation->missing.empty() && parse_quickly(cell, column.mark, number)) [[likely]] return number;
+  if (column.notation->missing.empty() && parse_quickly(cell, column.mark, number)) [[likely]]
+    return number;
   if (cell.empty() || piece.failed || is_missing_number(cell, *column.notation)) {
     piece.has_missing = true;
     return missing_number;
@@ -69,8 +70,10 @@ void read_block(const Source& source, std::size_t index, Block& block, const std
     const std::size_t row = block.offset + block.rows++;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const ScannedColumn& column = columns[i];
-      if (column.way == Way::numbers) column.numbers[row] = read_number(cells[i], column, block.pieces[i]);
-      else if (column.way == Way::texts) column.codes[row] = block.pieces[i].dictionary.add(cells[i], line);
+      if (column.way == Way::numbers)
+        column.numbers[row] = read_number(cells[i], column, block.pieces[i]);
+      else if (column.way == Way::texts)
+        column.codes[row] = block.pieces[i].dictionary.add(cells[i], line);
     }
   });
 }
@@ -109,7 +112,8 @@ bool is_missing_number(std::string_view cell, const Notation& notation) {
   if (spells_missing(cell) || cell == "." || cell == "na") return true;
   if (notation.missing.empty()) return false;
   // A code such as -999 may have been saved as -999.0 or -999,0.
-  const auto number = parse_number(cell, cell.find(',') == std::string_view::npos ? DecimalMark::point : DecimalMark::comma);
+  const auto number =
+      parse_number(cell, cell.find(',') == std::string_view::npos ? DecimalMark::point : DecimalMark::comma);
   return std::ranges::any_of(notation.missing, [&](const std::string& spelling) {
     return spelling == cell || (number && number == parse_number(spelling, DecimalMark::point));
   });

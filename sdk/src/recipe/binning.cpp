@@ -105,7 +105,8 @@ Column bin_codes(const Column& column, std::span<const double> cuts) {
 }
 
 Condition bin_range(std::size_t column, std::span<const double> cuts, std::size_t first, std::size_t last) {
-  return Condition::between(column, first == 0 ? -infinity : cuts[first - 1], last == cuts.size() ? infinity : cuts[last]);
+  return Condition::between(column, first == 0 ? -infinity : cuts[first - 1],
+                            last == cuts.size() ? infinity : cuts[last]);
 }
 
 }  // namespace assay

@@ -11,15 +11,18 @@ namespace assay::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// Locates as many numbers as fill whole vectors, and returns how many.
-std::size_t locate_vectors(std::span<const double> numbers, double low, double scale, double last, std::uint16_t* cells) {
+std::size_t locate_vectors(std::span<const double> numbers, double low, double scale, double last,
+                           std::uint16_t* cells) {
   const hn::ScalableTag<double> doubles;
   const hn::Rebind<std::int32_t, decltype(doubles)> integers;
   const hn::Rebind<std::uint16_t, decltype(doubles)> shorts;
   const std::size_t lanes = hn::Lanes(doubles);
   std::size_t i = 0;
   for (; i + lanes <= numbers.size(); i += lanes) {
-    const auto position = hn::Mul(hn::Sub(hn::LoadU(doubles, &numbers[i]), hn::Set(doubles, low)), hn::Set(doubles, scale));
-    const auto inside = hn::Min(hn::IfThenElseZero(hn::Gt(position, hn::Zero(doubles)), position), hn::Set(doubles, last));
+    const auto position =
+        hn::Mul(hn::Sub(hn::LoadU(doubles, &numbers[i]), hn::Set(doubles, low)), hn::Set(doubles, scale));
+    const auto inside =
+        hn::Min(hn::IfThenElseZero(hn::Gt(position, hn::Zero(doubles)), position), hn::Set(doubles, last));
     hn::StoreU(hn::DemoteTo(shorts, hn::DemoteTo(integers, inside)), shorts, cells + i);
   }
   return i;

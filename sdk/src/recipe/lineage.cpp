@@ -58,7 +58,7 @@ void Lineage::follow(const Recipe& recipe) {
     next.push_back(std::visit([this](const auto& way) { return derive(way); }, derivation));
   }
   origins_ = std::move(next);
- recipes_.push_back(recipe);
+  recipes_.push_back(recipe);
 }
 
 Lineage::Origin Lineage::derive(const Keep& keep) const { return origins_[keep.column]; }

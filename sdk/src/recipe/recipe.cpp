@@ -39,7 +39,8 @@ struct Deriver {
     if (column.is_numeric()) {
       require(std::isfinite(fill.value), "a fill value is not finite");
       const Buffer<double> cells(column.size());
-      std::ranges::replace_copy_if(column.numbers(), cells.begin(), [](double cell) { return std::isnan(cell); }, fill.value);
+      std::ranges::replace_copy_if(
+          column.numbers(), cells.begin(), [](double cell) { return std::isnan(cell); }, fill.value);
       return {column.shared_variable(), cells.size(), cells.memory(), false};
     }
     require(fill.value >= 0 && fill.value < column.level_count(), "a fill value is no category");

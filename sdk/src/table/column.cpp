@@ -1,12 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <assay/column.hpp>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <mutex>
 #include <optional>
-#include <array>
-#include <bit>
 
 #include "sort.hpp"
 
@@ -144,7 +144,8 @@ Column Column::take(const RowSet& rows) const {
 
 Column Column::recode(std::shared_ptr<const Variable> variable, std::span<const Code> new_codes) const {
   return coded(std::move(variable), size_, true, [&](auto cells) {
-    codes().visit([&](auto old) { std::ranges::transform(old, cells.begin(), [&](Code code) { return new_codes[code]; }); });
+    codes().visit(
+        [&](auto old) { std::ranges::transform(old, cells.begin(), [&](Code code) { return new_codes[code]; }); });
   });
 }
 

@@ -47,8 +47,10 @@ void measure_numbers(const Sample& sample, const Rows& rows, Outcome& outcome) {
 template <class Rows>
 Outcome summarize(const Sample& sample, const Rows& rows) {
   Outcome outcome{.rows = rows.size()};
-  if (sample.task() == Task::classification) count_classes(sample, rows, outcome);
-  else measure_numbers(sample, rows, outcome);
+  if (sample.task() == Task::classification)
+    count_classes(sample, rows, outcome);
+  else
+    measure_numbers(sample, rows, outcome);
   return outcome;
 }
 

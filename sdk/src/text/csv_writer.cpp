@@ -1,9 +1,9 @@
+#include <algorithm>
 #include <assay/csv_writer.hpp>
 #include <assay/text.hpp>
 #include <charconv>
 #include <cmath>
 #include <ostream>
-#include <algorithm>
 
 namespace assay {
 namespace {
@@ -27,7 +27,8 @@ bool runs_as_formula(std::string_view cell) {
 
 void CsvWriter::text(std::string_view cell) {
   // Spreadsheets in other locales also split at semicolons and tabs.
-  const bool quote = std::ranges::any_of(cell, [](char byte) { return byte == ',' || byte == '"' || byte == ';' || (byte >= '\t' && byte <= '\r'); });
+  const bool quote = std::ranges::any_of(
+      cell, [](char byte) { return byte == ',' || byte == '"' || byte == ';' || (byte >= '\t' && byte <= '\r'); });
   if (quote) line_ += '"';
   if (!raw_ && runs_as_formula(cell)) line_ += '\'';
   if (!quote) line_ += cell;
@@ -53,8 +54,10 @@ void CsvWriter::end_row() {
 
 void CsvWriter::row(const Value::List& cells) {
   for (const Value& cell : cells) {
-    if (cell.type() == Value::Type::text) text(cell.text());
-    else number(cell.is_null() ? missing_number : cell.number());
+    if (cell.type() == Value::Type::text)
+      text(cell.text());
+    else
+      number(cell.is_null() ? missing_number : cell.number());
   }
   end_row();
 }

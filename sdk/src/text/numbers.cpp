@@ -1,4 +1,5 @@
 #include <date/date.h>
+#include <fmt/compile.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 #include <assay/text.hpp>
 #include <charconv>
 #include <cmath>
-#include <fmt/compile.h>
 
 namespace assay {
 

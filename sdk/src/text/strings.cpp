@@ -31,11 +31,16 @@ std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00A0";
   const auto is_space = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; };
   while (!text.empty()) {
-    if (is_space(text.front())) text.remove_prefix(1);
-    else if (is_space(text.back())) text.remove_suffix(1);
-    else if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
-    else if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
-    else break;
+    if (is_space(text.front()))
+      text.remove_prefix(1);
+    else if (is_space(text.back()))
+      text.remove_suffix(1);
+    else if (text.starts_with(no_break_space))
+      text.remove_prefix(no_break_space.size());
+    else if (text.ends_with(no_break_space))
+      text.remove_suffix(no_break_space.size());
+    else
+      break;
   }
   return text;
 }

@@ -33,18 +33,22 @@ void open_heaviest(std::vector<Condition>& tests, const Candidate& split, const 
   tests[heaviest] = Condition::except(split.column, std::move(others));
 }
 
-std::vector<Condition> category_tests(const Candidate& split, const Variable& variable, const std::vector<Outcome>& outcomes) {
+std::vector<Condition> category_tests(const Candidate& split, const Variable& variable,
+                                      const std::vector<Outcome>& outcomes) {
   std::vector<Condition> tests(split.branch_count, Condition::among(split.column, {}));
   for (const auto& [code, branch] : split.branch_of) tests[branch].levels.push_back(code);
   for (Condition& test : tests) std::ranges::sort(test.levels);
-  if (variable.type == Type::ordered) widen_to_intervals(tests);
-  else open_heaviest(tests, split, outcomes);
+  if (variable.type == Type::ordered)
+    widen_to_intervals(tests);
+  else
+    open_heaviest(tests, split, outcomes);
   return tests;
 }
 
 }  // namespace
 
-std::vector<Condition> branch_tests(const Candidate& split, const Variable& variable, const std::vector<Outcome>& outcomes) {
+std::vector<Condition> branch_tests(const Candidate& split, const Variable& variable,
+                                    const std::vector<Outcome>& outcomes) {
   auto tests = split.branch_of.empty() ? cut_tests(split, variable) : category_tests(split, variable, outcomes);
   if (split.missing_branch) tests[*split.missing_branch].missing = true;
   return tests;

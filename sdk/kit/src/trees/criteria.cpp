@@ -47,7 +47,8 @@ class Gini final : public ClassCriterion<GiniIndex> {
     MeanSides<2> sides(sweep.node.outcome.weight, sweep.node.totals[1] / sweep.node.outcome.weight);
     const auto move = [&](const double* totals) { sides.move(totals[0] + totals[1], totals[1]); };
     if (sweep.start != nullptr) move(sweep.start);
-    return sweep_cuts(sweep, bins.codes.size(), sides, [&](std::size_t i) { move(bins.totals(bins.codes[i])); }, anywhere);
+    return sweep_cuts(
+        sweep, bins.codes.size(), sides, [&](std::size_t i) { move(bins.totals(bins.codes[i])); }, anywhere);
   }
 };
 

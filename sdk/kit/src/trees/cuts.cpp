@@ -21,8 +21,12 @@ std::optional<Candidate> cut_among(const NodeView& node, std::size_t column, con
     missing_branch = left ? 0 : 1;
   }
   if (best.moved == 0) return std::nullopt;
-  return Candidate{.column = column, .gain = best.gain, .merit = best.gain, .missing_branch = missing_branch,
-                   .below = value_at(best.moved - 1), .above = best.moved < count ? value_at(best.moved) : infinity,
+  return Candidate{.column = column,
+                   .gain = best.gain,
+                   .merit = best.gain,
+                   .missing_branch = missing_branch,
+                   .below = value_at(best.moved - 1),
+                   .above = best.moved < count ? value_at(best.moved) : infinity,
                    .left_weight = best.left_weight};
 }
 

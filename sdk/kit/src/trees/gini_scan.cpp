@@ -23,7 +23,8 @@ void pack_classes(std::span<const Row> entries, std::uint64_t* words) {
     std::size_t i = 0;
     for (; i + lanes <= count; i += lanes) {
       std::uint64_t bits = 0;
-      hn::StoreMaskBits(tag, hn::Lt(hn::LoadU(tag, data + first + i), hn::Zero(tag)), reinterpret_cast<std::uint8_t*>(&bits));
+      hn::StoreMaskBits(tag, hn::Lt(hn::LoadU(tag, data + first + i), hn::Zero(tag)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
       word |= bits << i;
     }
     for (; i < count; ++i) word |= std::uint64_t{entries[first + i] >> 31U} << i;

@@ -25,7 +25,10 @@ struct Growth {
 class View final : public NodeView {
  public:
   View(const Sample& whole, const Outcome& own, const Work& work, const Histograms& histograms, const RowLists& lists)
-      : NodeView(whole, own, lists.rows(work.stretch), work.depth), work_(work), histograms_(histograms), lists_(lists) {}
+      : NodeView(whole, own, lists.rows(work.stretch), work.depth),
+        work_(work),
+        histograms_(histograms),
+        lists_(lists) {}
 
   bool is_sorted(std::size_t column) const override { return !histograms_.covers(column); }
   SortedRows sorted(std::size_t column) const override { return lists_.sorted(column, work_.stretch); }
@@ -62,7 +65,10 @@ void graft(Tree& tree, std::size_t node, Growth growth, std::vector<Work>& next)
 class Grower {
  public:
   Grower(const Sample& sample, const SplitRule& rule, const Limits& limits, const Context& context)
-      : sample_(sample), rule_(rule), limits_(limits), context_(context),
+      : sample_(sample),
+        rule_(rule),
+        limits_(limits),
+        context_(context),
         threads_(context.sized_for(sample.rows() * sample.inputs.width())),
         root_(outcome_of(sample)),
         histograms_(sample, threads_),
@@ -93,7 +99,8 @@ class Grower {
 
   bool is_large(Stretch stretch) const {
     constexpr std::size_t tasks = 16;
-    return stretch.size() * tasks > sample_.rows() && &context_.sized_for(stretch.size() * sample_.inputs.width()) == &context_;
+    return stretch.size() * tasks > sample_.rows() &&
+           &context_.sized_for(stretch.size() * sample_.inputs.width()) == &context_;
   }
 
   Growth grow_from(Work start, const Outcome& outcome) const {
@@ -142,7 +149,8 @@ class Grower {
     if (!chosen || (limits_.min_gain > 0 && chosen->gain < limits_.min_gain * root_.weight)) return;
 
     const auto needs_orders = [&](Stretch part) {
-      return work.depth + 1 < limits_.max_depth && (sample_.weights || static_cast<double>(part.size()) >= 2 * limits_.min_leaf);
+      return work.depth + 1 < limits_.max_depth &&
+             (sample_.weights || static_cast<double>(part.size()) >= 2 * limits_.min_leaf);
     };
     const std::vector<Stretch> parts = lists_.split(work.stretch, *chosen, workspace, needs_orders, threads);
     std::vector<Outcome> outcomes;
@@ -156,8 +164,10 @@ class Grower {
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const bool goes_on = may_split(outcomes[i], work.depth + 1);
       const std::size_t node = growth.tree.add_child(work.node, std::move(tests[i]), std::move(outcomes[i]));
-      if (goes_on) children.push_back({node, parts[i], work.depth + 1});
-      else leaves.push_back(parts[i]);
+      if (goes_on)
+        children.push_back({node, parts[i], work.depth + 1});
+      else
+        leaves.push_back(parts[i]);
     }
     hand_down_counts(work, children, leaves, threads);
     std::ranges::move(children, std::back_inserter(growth.pending));
@@ -168,7 +178,8 @@ class Grower {
                         const Context& threads) const {
     if (parent.counts.empty() || children.empty() || !histograms_.subtracts_exactly()) return;
     // It also goes first, and so is split last: few arrays of counts then wait at any time.
-    std::swap(children[0], *std::ranges::max_element(children, {}, [](const Work& work) { return work.stretch.size(); }));
+    std::swap(children[0],
+              *std::ranges::max_element(children, {}, [](const Work& work) { return work.stretch.size(); }));
     const std::size_t size = children[0].stretch.size();
     if (2 * size < parent.stretch.size() || !histograms_.repays_counts(size)) return;
     for (const Stretch leaf : leaves) histograms_.subtract(parent.counts, lists_.rows(leaf), threads);

@@ -21,7 +21,8 @@ struct Scratch {
   static Scratch& cleared(std::size_t slots, std::size_t width) {
     thread_local Scratch scratch;
     if (scratch.dirty_width > 0) {
-      for (const Code code : scratch.codes) std::fill_n(&scratch.cells[code * scratch.dirty_width], scratch.dirty_width, 0);
+      for (const Code code : scratch.codes)
+        std::fill_n(&scratch.cells[code * scratch.dirty_width], scratch.dirty_width, 0);
     }
     scratch.dirty_width = 0;
     scratch.codes.clear();
@@ -43,7 +44,8 @@ Histograms::Histograms(const Sample& sample, const Context& context)
       inputs_(sample.inputs.width()),
       width_(sample.task() == Task::classification ? sample.class_count() : 2),
       center_(sample.task() == Task::classification ? 0 : outcome_of(sample).mean),
-      whole_weights_(std::ranges::all_of(sample.weight_span(), [](double w) { return w == std::floor(w) && w < 1e6; })) {
+      whole_weights_(
+          std::ranges::all_of(sample.weight_span(), [](double w) { return w == std::floor(w) && w < 1e6; })) {
   // With few rows to a value, scanning the rows in order is quicker than counting them.
   const std::size_t few = std::min(most_narrow_levels, std::max<std::size_t>(4, sample.rows() / (4 * width_)));
   context.parallel_for(inputs_.size(), [&](std::size_t i) {
@@ -99,13 +101,17 @@ void Histograms::add_columns(std::size_t first, double* counts, std::span<const 
 }
 
 void Histograms::add_rows(double* counts, std::span<const Row> rows, double sign, const Context& context) const {
-  context.sized_for(rows.size() * counted_.size()).parallel_blocks(counted_.size(), columns_together, [&](std::size_t first, std::size_t end) {
-    if (first + columns_together <= narrow_count_) return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign);
-    for (; first < end; ++first) {
-      if (first < narrow_count_) add_columns<1, std::uint8_t>(first, counts, rows, sign);
-      else add_columns<1, Code>(first, counts, rows, sign);
-    }
-  });
+  context.sized_for(rows.size() * counted_.size())
+      .parallel_blocks(counted_.size(), columns_together, [&](std::size_t first, std::size_t end) {
+        if (first + columns_together <= narrow_count_)
+          return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign);
+        for (; first < end; ++first) {
+          if (first < narrow_count_)
+            add_columns<1, std::uint8_t>(first, counts, rows, sign);
+          else
+            add_columns<1, Code>(first, counts, rows, sign);
+        }
+      });
 }
 
 Buffer<double> Histograms::count(std::span<const Row> rows, const Context& context) const {
@@ -163,7 +169,8 @@ Histogram Histograms::view_rows(const Input& input, const NodeView& node) const 
     }
   };
   if (node.has_classes()) {
-    count_rows([classes = sample_.target.codes()](double* totals, Row row, double weight) { totals[classes[row]] += weight; });
+    count_rows(
+        [classes = sample_.target.codes()](double* totals, Row row, double weight) { totals[classes[row]] += weight; });
   } else {
     count_rows([targets = sample_.target.numbers(), mean = node.outcome.mean](double* totals, Row row, double weight) {
       totals[0] += weight;

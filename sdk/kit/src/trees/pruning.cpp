@@ -19,7 +19,8 @@ bool has_formulas(const Tree& tree) {
   return std::ranges::any_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); });
 }
 
-std::vector<double> formula_losses(const Tree& tree, std::span<const std::uint32_t> leaves, const Table& table, const Sample& sample) {
+std::vector<double> formula_losses(const Tree& tree, std::span<const std::uint32_t> leaves, const Table& table,
+                                   const Sample& sample) {
   const std::vector<std::size_t> parents = parents_of(tree);
   std::vector<double> losses(tree.nodes.size());
   for (Row row = 0; row < leaves.size(); ++row) {
@@ -47,11 +48,13 @@ std::vector<double> node_losses(const Model& model, const Sample& sample, const 
   if (has_formulas(tree)) return formula_losses(tree, leaves.span(), table, sample);
   const std::vector<Outcome> outcomes = outcomes_by_node(tree, leaves.span(), sample);
   std::vector<double> losses(outcomes.size());
-  for (std::size_t node = 0; node < losses.size(); ++node) losses[node] = loss_of(tree.nodes[node], outcomes[node], model.costs);
+  for (std::size_t node = 0; node < losses.size(); ++node)
+    losses[node] = loss_of(tree.nodes[node], outcomes[node], model.costs);
   return losses;
 }
 
-std::vector<double> training_losses(const Model& model, const Sample& sample, const RowSet& rows, const Context& context) {
+std::vector<double> training_losses(const Model& model, const Sample& sample, const RowSet& rows,
+                                    const Context& context) {
   const Tree& tree = std::get<Tree>(model.form);
   if (has_formulas(tree)) return node_losses(model, sample.take(rows, context), context);
   std::vector<double> losses;

@@ -57,21 +57,23 @@ SortedRows RowLists::sorted(std::size_t column, Stretch stretch) const {
 
 RowLists::Workspace RowLists::workspace() const { return {Buffer<SideBits>(sample_.rows() / 32 + 1)}; }
 
-void RowLists::mark_sides(Stretch stretch, const Candidate& candidate, std::size_t first_right, Workspace& workspace) const {
+void RowLists::mark_sides(Stretch stretch, const Candidate& candidate, std::size_t first_right,
+                          Workspace& workspace) const {
   const Column& column = sample_.inputs[candidate.column];
   const bool missing_right = candidate.missing_branch.value_or(0) >= first_right;
   SideBits* sides = workspace.sides.data();
   if (column.is_numeric()) {
     const double* cells = column.numbers().data();
     const double below = candidate.below;
-    if (missing_right) mark(rows(stretch), sides, [=](Row row) { return !(cells[row] <= below); });
-    else mark(rows(stretch), sides, [=](Row row) { return cells[row] > below; });
+    if (missing_right)
+      mark(rows(stretch), sides, [=](Row row) { return !(cells[row] <= below); });
+    else
+      mark(rows(stretch), sides, [=](Row row) { return cells[row] > below; });
     return;
   }
   const std::size_t* branch_of = workspace.branch_of_code.data();
-  column.codes().visit([&](auto cells) {
-    mark(rows(stretch), sides, [=](Row row) { return branch_of[cells[row]] >= first_right; });
-  });
+  column.codes().visit(
+      [&](auto cells) { mark(rows(stretch), sides, [=](Row row) { return branch_of[cells[row]] >= first_right; }); });
 }
 
 std::vector<Stretch> RowLists::split(Stretch stretch, const Candidate& candidate, Workspace& workspace,
@@ -98,7 +100,9 @@ std::vector<Stretch> RowLists::split(Stretch stretch, const Candidate& candidate
     }
     const std::size_t first_right = branches.begin + branches.size() / 2;
     mark_sides(part, candidate, first_right, workspace);
-    const auto partition = [&](Row* list) { return partition_entries({list + part.begin, part.size()}, workspace.sides.data()); };
+    const auto partition = [&](Row* list) {
+      return partition_entries({list + part.begin, part.size()}, workspace.sides.data());
+    };
     const std::size_t middle = part.begin + partition(rows_.data());
     if (needs_orders({part.begin, middle}) || needs_orders({middle, part.end})) {
       context.sized_for(part.size() * sorted_columns_.size()).parallel_for(sorted_columns_.size(), [&](std::size_t i) {

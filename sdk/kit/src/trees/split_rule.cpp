@@ -6,13 +6,15 @@ std::vector<Parameter> limit_parameters(Value min_leaf, const std::vector<Parame
   std::vector<Parameter> parameters{
       integer("max-depth", {}, "The most tests on a path. By default there is no limit.").at_least(0),
       integer("min-leaf", std::move(min_leaf), "The fewest rows in a leaf, by weight.").at_least(1),
-      number("min-gain", 0, "The least that a split must lower the whole tree's impurity per training row.").at_least(0)};
+      number("min-gain", 0, "The least that a split must lower the whole tree's impurity per training row.")
+          .at_least(0)};
   parameters.insert(parameters.end(), more.begin(), more.end());
   return parameters;
 }
 
 Limits limits_from(const Parameters& parameters) {
-  Limits limits{.min_leaf = parameters.optional_number("min-leaf").value_or(1), .min_gain = parameters.number("min-gain")};
+  Limits limits{.min_leaf = parameters.optional_number("min-leaf").value_or(1),
+                .min_gain = parameters.number("min-gain")};
   if (parameters.has("max-depth")) limits.max_depth = parameters.count("max-depth");
   return limits;
 }

@@ -50,12 +50,14 @@ Subset try_every_subset(const NodeView& node, const Histogram& bins, const Searc
 Subset try_ordering(const NodeView& node, Histogram bins, std::size_t total, const Search& search) {
   std::vector<std::pair<double, Code>> means;
   means.reserve(bins.codes.size());
-  for (const Code code : bins.codes) means.emplace_back(bins.totals(code)[total] / node.weight_of(bins.totals(code)), code);
+  for (const Code code : bins.codes)
+    means.emplace_back(bins.totals(code)[total] / node.weight_of(bins.totals(code)), code);
   std::ranges::sort(means);
   std::vector<Code> order(means.size());
   std::ranges::transform(means, order.begin(), &std::pair<double, Code>::second);
   bins.codes = order;
-  const Cut cut = search.criterion.best_cut({.node = node, .min_leaf = search.min_leaf, .to_beat = search.to_beat}, bins);
+  const Cut cut =
+      search.criterion.best_cut({.node = node, .min_leaf = search.min_leaf, .to_beat = search.to_beat}, bins);
   order.resize(cut.moved);
   return {std::move(order), cut.gain, cut.left_weight};
 }
@@ -113,16 +115,20 @@ std::optional<Candidate> best_subset(const NodeView& node, std::size_t column, c
   Subset best = search_subsets(node, bins, search);
   if (best.left.empty() || best.gain <= search.to_beat) return std::nullopt;
 
-  Candidate found{.column = column, .gain = best.gain,
-                  .merit = best.gain - chance_gain(node, codes.size(), search.criterion), .left_weight = best.left_weight};
+  Candidate found{.column = column,
+                  .gain = best.gain,
+                  .merit = best.gain - chance_gain(node, codes.size(), search.criterion),
+                  .left_weight = best.left_weight};
   std::ranges::sort(best.left);
   // The first branch is the one with the first category.
   const bool swapped = best.left.front() != codes.front();
   if (swapped) found.left_weight = node.outcome.weight - found.left_weight;
   for (const Code code : codes) {
     const std::size_t branch = std::ranges::binary_search(best.left, code) == swapped ? 1 : 0;
-    if (code == bins.missing) found.missing_branch = branch;
-    else found.branch_of.emplace_back(code, branch);
+    if (code == bins.missing)
+      found.missing_branch = branch;
+    else
+      found.branch_of.emplace_back(code, branch);
   }
   return found;
 }

@@ -79,7 +79,9 @@ class ClassCriterion : public Criterion {
     Sides sides(impurity_, sweep, cost(sweep.node.totals));
     const Codes classes = sweep.node.sample.target.codes();
     const std::span<const double> weights = sweep.node.sample.weight_span();
-    const auto move = [&](std::size_t i) { sides.move(classes[rows.row(i)], weights.empty() ? 1 : weights[rows.row(i)]); };
+    const auto move = [&](std::size_t i) {
+      sides.move(classes[rows.row(i)], weights.empty() ? 1 : weights[rows.row(i)]);
+    };
     return sweep_cuts(sweep, rows.entries.size(), sides, move, [&](std::size_t i) { return rows.rises_at(i); });
   }
 
@@ -124,7 +126,8 @@ class ClassCriterion : public Criterion {
     }
     double left_weight() const { return left_weight_; }
     double gain() const {
-      return whole_cost_ - impurity_.cost(left_weight_, left_terms_) - impurity_.cost(weight_ - left_weight_, right_terms_);
+      return whole_cost_ - impurity_.cost(left_weight_, left_terms_) -
+             impurity_.cost(weight_ - left_weight_, right_terms_);
     }
 
    private:

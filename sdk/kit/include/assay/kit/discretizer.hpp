@@ -43,6 +43,7 @@ Sample rows_with_value(const Column& column, const Sample& sample);
 /// The readable cuts between all neighbouring runs.
 std::vector<double> cuts_between(std::span<const Run> runs, const Variable& variable);
 /// The readable cuts before the runs at these positions.
-std::vector<double> cuts_before(std::span<const std::size_t> positions, std::span<const Run> runs, const Variable& variable);
+std::vector<double> cuts_before(std::span<const std::size_t> positions, std::span<const Run> runs,
+                                const Variable& variable);
 
 }  // namespace assay::kit

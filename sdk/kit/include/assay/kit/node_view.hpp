@@ -61,7 +61,10 @@ class NodeView {
 
  protected:
   NodeView(const Sample& whole, const Outcome& own, std::span<const Row> own_rows, std::size_t own_depth)
-      : sample(whole), outcome(own), rows(own_rows), depth(own_depth),
+      : sample(whole),
+        outcome(own),
+        rows(own_rows),
+        depth(own_depth),
         totals(own.classes.empty() ? std::vector<double>{own.weight, 0} : own.classes) {}
   ~NodeView() = default;
 };
