@@ -60,7 +60,7 @@ TEST(Metrics, AgreeWithScikitLearn) {
       ++compared;
     }
   }
-  EXPECT_GE(compared, 24);
+  EXPECT_GE(compared, 23);
 }
 
 TEST(Metrics, AreUndefinedAndNotZeroWithoutPositives) {

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstring>
 
 #include "kernels.hpp"
@@ -12,9 +13,33 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kit::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+using Tag = hn::ScalableTag<Row>;
+hn::Vec<Tag> compress(hn::Vec<Tag> batch, hn::Mask<Tag> kept) { return hn::Compress(batch, kept); }
+#else
+using Tag = hn::CappedTag<Row, 8>;
+
+/// For each mask, the lanes that it keeps. Highway 1.0's own Compress copies such a table on every call.
+constexpr auto kept_lanes = [] {
+  std::array<std::array<Row, 8>, 256> table{};
+  for (Row mask = 0; mask < table.size(); ++mask) {
+    for (Row lane = 0, next = 0; lane < 8; ++lane) {
+      if ((mask >> lane & 1U) != 0) table[mask][next++] = lane;
+    }
+  }
+  return table;
+}();
+
+hn::Vec<Tag> compress(hn::Vec<Tag> batch, hn::Mask<Tag> kept) {
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(Tag(), kept, bits.data());
+  return hn::TableLookupLanes(batch, hn::SetTableIndices(Tag(), kept_lanes[bits[0]].data()));
+}
+#endif
+
 /// `spare` has room for the entries and one more vector.
 std::size_t partition(std::span<Row> entries, const SideBits* sides, Row* spare) {
-  const hn::ScalableTag<Row> tag;
+  const Tag tag;
   const hn::RebindToSigned<decltype(tag)> signed_tag;
   const std::size_t lanes = hn::Lanes(tag);
   Row* const data = entries.data();
@@ -27,8 +52,8 @@ std::size_t partition(std::span<Row> entries, const SideBits* sides, Row* spare)
     const auto words = hn::GatherIndex(tag, sides, hn::BitCast(signed_tag, word_index));
     const auto goes_right = hn::TestBit(hn::Shr(words, hn::And(batch, hn::Set(tag, 31))), hn::Set(tag, 1));
     // A whole vector is stored, but never past the entries that were just loaded.
-    hn::StoreU(hn::Compress(batch, hn::Not(goes_right)), tag, data + left);
-    hn::StoreU(hn::Compress(batch, goes_right), tag, spare + right);
+    hn::StoreU(compress(batch, hn::Not(goes_right)), tag, data + left);
+    hn::StoreU(compress(batch, goes_right), tag, spare + right);
     right += hn::CountTrue(tag, goes_right);
     left = i + lanes - right;
   }
