@@ -113,6 +113,7 @@ class Fitter {
       model.outcome = outcome_of(sample_);
       model.positive = sample_.positive;
       model.costs = sample_.costs;
+      if (form_of(model) == Form::tree || form_of(model) == Form::rules) model.events = count_events(current_);
       check(model, step);
       lineage_.restate(model);
     });

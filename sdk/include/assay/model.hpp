@@ -36,6 +36,7 @@ struct Model {
   Code positive = 0;
   Costs costs;
   std::vector<Binning> bins;
+  double events = 1;  ///< The elementary conditions that training could choose from; adjusted p-values allow for them.
   Value::List steps;  ///< Each is a map from an algorithm's name to its parameters.
 
   Task task() const { return target->type == Type::numeric ? Task::regression : Task::classification; }

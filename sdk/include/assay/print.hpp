@@ -10,6 +10,8 @@ std::string to_text(const Condition& condition, const Variable& variable);
 std::string to_text(const Conjunction& conjunction, const Variables& columns);
 /// `x`, `region = north` or `(intercept)`.
 std::string term_name(const Effect& effect, const Term& term, const Variables& columns);
+/// The columns that an effect reads.
+std::string effect_name(const Effect& effect, const Variables& columns);
 /// The intercept and every term, each with its name.
 std::vector<std::pair<std::string, const Term*>> named_terms(const SumOfTerms& sum, const Variables& columns);
 /// `2.5 + 0.3 * x - 1.2 * [region = north]`
@@ -29,6 +31,14 @@ struct RuleFigures {
 RuleFigures figures_of(const Rule& rule, const Model& model);
 /// "If ... then target = answer", with the rule's figures.
 std::string rule_text(const Rule& rule, const Model& model, const std::string& answer);
+
+/// A rule set's rules or a tree's leaves, each with its answer in words.
+std::vector<std::pair<Rule, std::string>> rules_of(const Model& model);
+
+/// A form alone, without the heading and the statistics.
+std::string form_text(const Tree& tree, const Model& model);
+std::string form_text(const RuleSet& set, const Model& model);
+std::string form_text(const SumOfTerms& sum, const Model& model);
 
 std::string to_text(const Summary& summary);
 /// The whole model with its statistics.

@@ -30,6 +30,10 @@ struct RuleSet {
   std::vector<double> fallback;  ///< Class probabilities or one number.
 };
 
+/// Sets a rule's p by Fisher's test against all the training rows. The adjusted p allows for every conjunction of as
+/// many of the `events`, or of up to `searched` of them, for any class. Rows count once, whatever their weight.
+void test_rule(Rule& rule, const Outcome& all, double events, std::size_t searched = 0);
+
 /// The rows from `begin` to `end` on which the conjunction holds.
 std::vector<Row> rows_where(const Conjunction& conjunction, const Table& table, std::size_t begin, std::size_t end);
 

@@ -31,6 +31,9 @@ struct Sample {
 Outcome outcome_of(const Sample& sample);
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows);
 
+/// How many conditions could be made from the inputs as they were before any step looked at the target.
+double count_events(const Sample& sample);
+
 /// The inputs that a `columns` parameter names by name or glob; all of them when it is null.
 std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns);
 

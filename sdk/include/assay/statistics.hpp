@@ -14,6 +14,10 @@ double chi_square_p(double statistic, double freedom);
 /// The statistic whose p is `p`.
 double chi_square_threshold(double p, double freedom);
 
+/// The logarithm of Fisher's one-sided p: the chance of at least `hits` when `drawn` of `rows` are drawn and `marked`
+/// of them are hits.
+double log_fisher_p(double hits, double drawn, double marked, double rows);
+
 /// A coefficient's test and 95% interval. All but the coefficient are NaN without a standard error.
 struct Inference {
   double coefficient = 0;

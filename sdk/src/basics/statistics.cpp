@@ -35,6 +35,23 @@ double chi_square_threshold(double p, double freedom) {
   return math::quantile(math::complement(ChiSquare(freedom), p));
 }
 
+double log_fisher_p(double hits, double drawn, double marked, double rows) {
+  if (hits <= std::max(0.0, drawn + marked - rows)) return 0;
+  // The terms fall away from the mean, so the other tail is summed when that is the far one.
+  if (hits * rows < drawn * marked)
+    return std::log1p(-std::exp(log_fisher_p(drawn - hits + 1, drawn, rows - marked, rows)));
+  const auto log_choose = [](double n, double k) {
+    return math::lgamma(n + 1, Policy()) - math::lgamma(k + 1, Policy()) - math::lgamma(n - k + 1, Policy());
+  };
+  double sum = 0;
+  for (double term = 1, k = hits; term > 1e-16 * sum; k += 1) {
+    sum += term;
+    term *= (marked - k) * (drawn - k) / ((k + 1) * (rows - marked - drawn + k + 1));
+  }
+  return std::min(0.0, log_choose(marked, hits) + log_choose(rows - marked, drawn - hits) - log_choose(rows, drawn) +
+                           std::log(sum));
+}
+
 Inference infer(const SumOfTerms& sum, const Term& term, std::size_t output) {
   const double coefficient = term.coefficients[output];
   if (term.errors.empty() || std::isnan(term.errors[output])) return {coefficient};

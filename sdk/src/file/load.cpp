@@ -171,6 +171,7 @@ Model to_model(const Value& file) {
           .positive = file["positive"].is_null() ? 0 : to_code(file["positive"]),
           .costs = list_of(file["costs"], to_number),
           .bins = list_of(file["bins"], to_binning),
+          .events = number_or(file["events"], 1),
           .steps = list_of(file["steps"], to_step)};
 }
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <assay/rules.hpp>
+#include <assay/statistics.hpp>
+#include <cmath>
 #include <numeric>
 
 namespace assay {
@@ -30,6 +32,28 @@ void keep_passing(std::vector<Row>& rows, const Condition& condition, const Colu
 }
 
 }  // namespace
+
+void test_rule(Rule& rule, const Outcome& all, double events, std::size_t searched) {
+  const auto rows_of = [&](const Outcome& outcome) {
+    return outcome.rows == 0
+               ? 0
+               : std::round(outcome.classes[rule.then] / outcome.weight * static_cast<double>(outcome.rows));
+  };
+  const auto rows = static_cast<double>(all.rows);
+  const auto drawn = static_cast<double>(rule.outcome.rows);
+  const double log_p = log_fisher_p(std::min(rows_of(rule.outcome), rows_of(all)), drawn, rows_of(all), rows);
+  double length = 0;
+  for (const Condition& condition : rule.when)
+    length += static_cast<double>(std::max(count_tests(condition), condition.levels.size()));
+  // Bonferroni's bound. The share 1 / (k (k + 1)) for length k lets rules of any length be judged together.
+  const double log_lengths = searched > 0 && length <= static_cast<double>(searched)
+                                 ? std::log(searched)
+                                 : std::log(std::max(1.0, length * (length + 1)));
+  double log_choices = log_lengths + std::log(all.classes.size());
+  for (int i = 0; i < length; ++i) log_choices += std::max(0.0, std::log(std::max(events - i, 1.0) / (i + 1)));
+  rule.p = std::exp(log_p);
+  rule.p_adjusted = std::exp(std::min(0.0, log_p + log_choices));
+}
 
 std::vector<Row> rows_where(const Conjunction& conjunction, const Table& table, std::size_t begin, std::size_t end) {
   std::vector<Row> rows(end - begin);

@@ -166,6 +166,10 @@ class FormPredictor {
 
 }  // namespace
 
+std::vector<double> outputs_of(const SumOfTerms& sum, const Table& table) {
+  return Scorer(sum, table).scores(0, table.rows);
+}
+
 Predictions predict(const Model& model, const Table& table, const Context& context) {
   Predictions predictions(table.rows, model.target->levels.size());
   const Table aligned = align(model, table);

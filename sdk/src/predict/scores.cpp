@@ -12,6 +12,20 @@ bool is_on_one_column(const Effect& effect) {
   });
 }
 
+bool is_one_slope(const Effect& effect) {
+  return effect.times && effect.terms.size() == 1 && effect.terms[0].when.empty();
+}
+
+void add_slope(const Effect& effect, std::span<const double> cells, std::span<double> sums) {
+  const std::size_t outputs = effect.terms[0].coefficients.size();
+  for (std::size_t output = 0; output < outputs; ++output) {
+    const double slope = effect.terms[0].coefficients[output];
+    const double otherwise = effect.otherwise.empty() ? 0 : effect.otherwise[output];
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      sums[i * outputs + output] += std::isnan(cells[i]) ? otherwise : slope * cells[i];
+  }
+}
+
 /// Ascending numbers, ending in infinity, between which none of the effect's conditions changes.
 std::vector<double> bounds_of(const Effect& effect) {
   std::vector<double> bounds{infinity};
@@ -83,6 +97,10 @@ std::vector<double> Scorer::scores(std::size_t begin, std::size_t end) const {
   for (std::size_t i = 0; i < lookups_.size(); ++i) {
     if (lookups_[i].column != nullptr) {
       add(lookups_[i], begin, end, sums.data());
+      continue;
+    }
+    if (const Effect& effect = sum_.effects[i]; is_one_slope(effect)) {
+      add_slope(effect, table_[*effect.times].numbers().subspan(begin, end - begin), sums);
       continue;
     }
     for (std::size_t row = begin; row < end; ++row) {

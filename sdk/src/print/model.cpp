@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <assay/print.hpp>
 #include <assay/text.hpp>
 #include <sstream>
-
-#include "forms.hpp"
 
 namespace assay {
 namespace {

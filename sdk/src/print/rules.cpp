@@ -4,8 +4,6 @@
 #include <assay/text.hpp>
 #include <cmath>
 
-#include "print/forms.hpp"
-
 namespace assay {
 
 RuleFigures figures_of(const Rule& rule, const Model& model) {
@@ -20,6 +18,27 @@ RuleFigures figures_of(const Rule& rule, const Model& model) {
 
 std::string answer_text(const Rule& rule, const Model& model) {
   return model.task() == Task::regression ? rounded_text(rule.estimate.at(0), 6) : model.target->levels[rule.then];
+}
+
+std::vector<std::pair<Rule, std::string>> rules_of(const Model& model) {
+  std::vector<std::pair<Rule, std::string>> rules;
+  if (const auto* set = std::get_if<RuleSet>(&model.form)) {
+    for (const Rule& rule : set->rules) rules.emplace_back(rule, answer_text(rule, model));
+    return rules;
+  }
+  const Tree& tree = std::get<Tree>(model.form);
+  const std::vector<std::size_t> parents = parents_of(tree);
+  for (const std::size_t index : preorder(tree)) {
+    const Node& leaf = tree.nodes[index];
+    if (!leaf.is_leaf()) continue;
+    Rule rule{path_to(tree, parents, index), 0, leaf.outcome, estimate_of(leaf)};
+    if (model.task() == Task::classification) {
+      rule.then = cheapest_class(rule.estimate, model.costs);
+      test_rule(rule, model.outcome, model.events);
+    }
+    rules.emplace_back(std::move(rule), answer_text(leaf, model));
+  }
+  return rules;
 }
 
 std::string rule_text(const Rule& rule, const Model& model, const std::string& answer) {

@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <assay/print.hpp>
 #include <assay/statistics.hpp>
 #include <assay/text.hpp>
 #include <cmath>
-
-#include "forms.hpp"
 
 namespace assay {
 namespace {
@@ -56,7 +55,39 @@ Summary coefficient_table(const SumOfTerms& sum, bool scoring, const Variables& 
   return table;
 }
 
+/// For each class, the values that most raise its odds against the rest.
+Summary evidence_table(const SumOfTerms& sum, const Model& model) {
+  Summary table{"The values that speak most for each class", {"class", "value", "odds times", "rows"}};
+  const auto terms = named_terms(sum, model.columns);
+  for (std::size_t output = 0; output < sum.outputs.size(); ++output) {
+    std::vector<Value::List> rows;
+    for (const auto& [name, term] : std::span(terms).subspan(sum.intercept.is_baseline ? 0 : 1)) {
+      double rest = 0;
+      for (std::size_t other = 0; other < sum.outputs.size(); ++other)
+        rest += other == output ? 0 : std::exp(sum.intercept.coefficients[other] + term->coefficients[other]);
+      const double ratio =
+          std::exp(term->coefficients[output]) * -std::expm1(sum.intercept.coefficients[output]) / rest;
+      if (ratio > 1) rows.push_back({sum.outputs[output].name, name, ratio, term->outcome.weight});
+    }
+    std::ranges::stable_sort(rows, std::greater(), [](const Value::List& row) { return row[2].number(); });
+    std::ranges::move(std::span(rows).first(std::min<std::size_t>(rows.size(), 5)), std::back_inserter(table.rows));
+  }
+  return table;
+}
+
 }  // namespace
+
+std::string effect_name(const Effect& effect, const Variables& columns) {
+  std::vector<std::string> names;
+  if (effect.times) names.push_back(columns[*effect.times]->name);
+  for (const Term& term : effect.terms) {
+    for (const Condition& condition : term.when) {
+      if (std::ranges::count(names, columns[condition.column]->name) == 0)
+        names.push_back(columns[condition.column]->name);
+    }
+  }
+  return join(names, " and ");
+}
 
 std::string term_name(const Effect& effect, const Term& term, const Variables& columns) {
   if (!effect.times) return to_text(term.when, columns);
@@ -101,6 +132,7 @@ std::string form_text(const SumOfTerms& sum, const Model& model) {
     }
     return join(parts, "\n");
   }
+  if (sum.meaning == Meaning::log_likelihood) parts.push_back(to_text(evidence_table(sum, model)));
   for (const bool scoring : {false, true}) {
     const Summary table = coefficient_table(sum, scoring, model.columns);
     if (!table.rows.empty()) parts.push_back(to_text(table));

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <assay/print.hpp>
 #include <assay/text.hpp>
 #include <cmath>
-
-#include "forms.hpp"
 
 namespace assay {
 namespace {

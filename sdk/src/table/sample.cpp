@@ -69,6 +69,17 @@ Outcome outcome_of(const Sample& sample) {
 
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows) { return summarize(sample, rows); }
 
+double count_events(const Sample& sample) {
+  double events = 0;
+  for (const Column& column : (sample.unselected ? *sample.unselected : sample.inputs).columns) {
+    double values = column.level_count();
+    if (column.is_numeric()) values = static_cast<double>(column.few_values(16).size());
+    if (values == 0) values = static_cast<double>(sample.rows());
+    events += values == 2 ? 2 : 2 * (column.variable().type == Type::nominal ? values : values - 1);
+  }
+  return std::max(events, 1.0);
+}
+
 std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns) {
   std::vector<std::size_t> chosen;
   if (patterns.is_null()) {

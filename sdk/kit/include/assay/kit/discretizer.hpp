@@ -37,6 +37,9 @@ struct Run {
 /// One run for each distinct value, in ascending order.
 std::vector<Run> distinct_values(const Column& column, std::span<const double> weights);
 
+/// Cuts for at most so many bins of about equal weight. A very common value gets a bin of its own.
+std::vector<double> quantile_cuts(const Column& column, std::span<const double> weights, std::size_t bins);
+
 /// A sample with the column as its one input, and only the rows on which that has a value.
 Sample rows_with_value(const Column& column, const Sample& sample);
 
