@@ -33,3 +33,5 @@ endforeach()
 
 find_library(LIBCSV NAMES libcsv.so csv REQUIRED)
 target_link_libraries(csv PRIVATE ${LIBCSV})
+pkg_check_modules(graphviz REQUIRED IMPORTED_TARGET libgvc)
+target_link_libraries(drawing PRIVATE PkgConfig::graphviz)

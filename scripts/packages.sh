@@ -6,7 +6,7 @@
   build_packages=(
     g++ cmake ninja-build pkg-config libboost-dev libyaml-cpp-dev libeigen3-dev libspdlog-dev libfmt-dev libtbb-dev
     libhwy-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libcsv-dev libcereal-dev zlib1g-dev libutf8proc-dev
-    libhowardhinnant-date-dev libfast-float-dev libopenmpi-dev
+    libhowardhinnant-date-dev libfast-float-dev libopenmpi-dev libgraphviz-dev
   )
   test_packages=(libgtest-dev libgmock-dev openmpi-bin)
   lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle ccache git)

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <assay/error.hpp>
+#include <optional>
 
 #include "base/log.hpp"
 

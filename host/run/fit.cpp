@@ -137,6 +137,8 @@ class Fitter {
       check(model, step);
     });
     sizes_.rows.back().emplace_back(size_of(model));
+    std::erase_if(model.summaries,
+                  [&](const Summary& summary) { return summary.title == sizes_.title; });  // From a refit.
     if (&step == &chain_.back()) model.summaries.push_back(std::move(sizes_));
   }
 

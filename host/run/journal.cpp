@@ -7,6 +7,7 @@
 #include <assay/error.hpp>
 #include <assay/files.hpp>
 #include <cstring>
+#include <map>
 
 #include "base/hash.hpp"
 

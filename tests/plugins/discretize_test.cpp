@@ -73,7 +73,7 @@ TEST(Clusters, NoOtherCutsLeaveLessVariance) {
 }
 
 TEST(ChiMerge, FindsKerbersIntervalsOnIris) {
-  EXPECT_THAT(cuts_of("{chi-merge: {significance: 0.01}}", load(data_path("iris"))), ElementsAre(5.45, 5.75, 7.05));
+  EXPECT_THAT(cuts_of("{chi-merge: {significance: 0.1}}", load(data_path("iris"))), ElementsAre(5.45, 5.75, 7.05));
 }
 
 TEST(Discretizers, SupervisedOnesFindTheStepsOfANumberAndCanBeMonotone) {
@@ -96,8 +96,8 @@ TEST(CutPoints, ReadAsIntervalsWithABinForMissingCells) {
 }
 
 TEST(Transforms, SelectKeepsTheTellingColumnsAndMergeRareTakesNewCategories) {
-  const Model selected =
-      fit("[{select: {top: 2}}, naive-bayes]", random_sample({.rows = 500, .numeric = 20, .nominal = 20}, 1));
+  const Model selected = fit("[{select: {top: 2}}, naive-bayes]",
+                             random_sample({.rows = 500, .numeric = 20, .nominal = 20, .classes = 3}, 1));
   EXPECT_EQ(selected.columns.at(0)->name + selected.columns.at(1)->name, "x0x39");
   EXPECT_THAT(to_text(fit("[{merge-rare: {min-rows: 2}}, naive-bayes]", sample_from("x,y\nu,a\nu,a\nv,b\nw,b\n"))),
               HasSubstr("x != u"));

@@ -6,17 +6,6 @@ namespace {
 
 using namespace assay;
 
-double mean_of(const Column& column, const Sample& sample) {
-  double sum = 0;
-  double weight = 0;
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    if (std::isnan(column[row])) continue;
-    sum += sample.weight(row) * column[row];
-    weight += sample.weight(row);
-  }
-  return weight > 0 ? sum / weight : 0;
-}
-
 double median_of(const Column& column, const Sample& sample) {
   const std::span<const Row> order = column.order();
   double balance = 0;

@@ -5,6 +5,7 @@
 #include <assay/plugin.hpp>
 #include <assay/text.hpp>
 
+#include "baskets.hpp"
 #include "layout.hpp"
 
 namespace csv {
@@ -149,4 +150,4 @@ class Csv final : public Reader {
 }  // namespace
 }  // namespace csv
 
-ASSAY_PLUGIN(csv::Csv)
+ASSAY_PLUGIN(csv::Csv, csv::Baskets)

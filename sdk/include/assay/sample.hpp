@@ -31,6 +31,9 @@ struct Sample {
 Outcome outcome_of(const Sample& sample);
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows);
 
+/// The weighted mean of a numeric column's cells on the sample's rows; 0 when all are missing.
+double mean_of(const Column& column, const Sample& sample);
+
 /// How many conditions could be made from the inputs as they were before any step looked at the target.
 double count_events(const Sample& sample);
 

@@ -28,6 +28,8 @@ std::size_t display_width(std::string_view text);
 /// With control characters, which could drive a terminal, written as escapes such as `\x1b`.
 std::string printable(std::string_view text);
 
+/// As text or an attribute in HTML or XML.
+std::string markup_text(std::string_view text);
 /// Whether the name is the pattern or fits it as a glob, ignoring case and outer spaces.
 bool name_matches(const std::string& pattern, const std::string& name);
 /// The names equal to the pattern or, if there is none, those that match it.

@@ -51,7 +51,7 @@ std::vector<double> estimate_of(const Node& node);
 double number_for(const Node& node, const Table& table, std::size_t row);
 
 /// The nodes that the root still reaches, each before its subtree: the order of an outline.
-std::vector<std::size_t> preorder(const Tree& tree);
+std::vector<std::size_t> preorder(const Tree& tree, std::size_t root = 0);
 /// Drops the nodes that the root no longer reaches. To prune, clear a node's children and call this.
 void drop_unreachable(Tree& tree);
 

@@ -52,9 +52,9 @@ double number_for(const Node& node, const Table& table, std::size_t row) {
   return node.estimate.empty() ? node.outcome.mean : node.estimate[0];
 }
 
-std::vector<std::size_t> preorder(const Tree& tree) {
+std::vector<std::size_t> preorder(const Tree& tree, std::size_t root) {
   std::vector<std::size_t> order;
-  std::vector<std::size_t> pending{0};
+  std::vector<std::size_t> pending{root};
   while (!pending.empty()) {
     order.push_back(pending.back());
     pending.pop_back();

@@ -23,6 +23,14 @@ class Router {
     for (std::size_t node = 0; node < steps_.size(); ++node) {
       if (!tree.nodes[node].is_leaf()) steps_[node] = step_for(node);
     }
+    std::vector<double> visits(table.width());
+    for (const Node& node : tree.nodes) {
+      if (!node.is_leaf()) visits[tree.nodes[node.children[0]].test.column] += node.outcome.weight;
+    }
+    for (std::size_t column = 0; column < visits.size(); ++column) {
+      if (table[column].is_numeric() && visits[column] * 16 > tree.nodes[0].outcome.weight)
+        busy_columns_.push_back(table[column].numbers().data());
+    }
   }
 
   /// Moves a block's rows down one level at a time: their steps are independent, so the processor
@@ -32,6 +40,10 @@ class Router {
     std::array<std::uint32_t, block> nodes{};
     std::size_t active = end - begin;
     for (std::size_t i = 0; i < active; ++i) rows[i] = static_cast<Row>(begin + i);
+    // Most lines of these will be needed, and they arrive sooner in order than on demand.
+    for (const double* cells : busy_columns_) {
+      for (std::size_t row = begin; row < end; row += 8) __builtin_prefetch(cells + row, 0, 2);
+    }
     while (active > 0) {
       std::size_t still = 0;
       for (std::size_t i = 0; i < active; ++i) {
@@ -101,6 +113,7 @@ class Router {
   const Table& table_;
   std::vector<Step> steps_;
   std::vector<std::uint32_t> lookups_;
+  std::vector<const double*> busy_columns_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <assay/sample.hpp>
 #include <assay/text.hpp>
+#include <cmath>
 #include <numeric>
 #include <ranges>
 
@@ -13,6 +14,13 @@ void count_classes(const Sample& sample, const Rows& rows, Outcome& outcome) {
   sample.target.codes().visit([&](auto classes) {
     if (sample.weights) {
       for (const auto row : rows) outcome.classes[classes[row]] += sample.weight(row);
+    } else if (rows.size() == sample.rows() && sample.class_count() <= 8) {
+      // A vectorised pass for each class is quicker than one that waits on a few counters.
+      for (std::size_t c = 0; c < outcome.classes.size(); ++c) {
+        Row count = 0;
+        for (const auto code : classes) count += code == static_cast<std::uint8_t>(c) ? 1 : 0;
+        outcome.classes[c] = count;
+      }
     } else if (sample.class_count() == 2) {
       std::size_t second = 0;
       for (const auto row : rows) second += classes[row];
@@ -68,6 +76,18 @@ Outcome outcome_of(const Sample& sample) {
 }
 
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows) { return summarize(sample, rows); }
+
+double mean_of(const Column& column, const Sample& sample) {
+  const std::span<const double> cells = column.numbers();
+  double sum = 0;
+  double weight = 0;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (std::isnan(cells[row])) continue;
+    sum += sample.weight(row) * cells[row];
+    weight += sample.weight(row);
+  }
+  return weight > 0 ? sum / weight : 0;
+}
 
 double count_events(const Sample& sample) {
   double events = 0;

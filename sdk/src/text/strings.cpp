@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 #include <cstring>
@@ -102,6 +103,19 @@ std::string printable(std::string_view text) {
       result += bytes;
     }
     text.remove_prefix(bytes.size());
+  }
+  return result;
+}
+
+std::string markup_text(std::string_view text) {
+  constexpr std::string_view special = "&<>\"";
+  constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;"};
+  std::string result;
+  for (const char byte : text) {
+    if (const std::size_t found = special.find(byte); found != std::string_view::npos)
+      result += entities.at(found);
+    else
+      result += byte;
   }
   return result;
 }

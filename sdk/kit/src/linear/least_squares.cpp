@@ -146,6 +146,13 @@ LeastSquares ridge_regression(const Moments& moments, double ridge, bool interce
   return by_cholesky(moments, products, factor_in_order(penalised), intercept);
 }
 
+double unexplained(const Moments& moments, double ridge) {
+  const Eigen::Index response = moments.means.size() - 1;
+  Matrix penalised = moments.scatter;
+  penalised.diagonal().head(response) *= 1 + ridge / moments.weight;
+  return std::max(0.0, factor_in_order(penalised).shares[response] * penalised(response, response));
+}
+
 SumOfTerms sum_of(const Design& design, const Vector& means, const Matrix& coefficients, const Matrix& errors,
                   std::vector<Output> outputs) {
   const auto row_of = [](const Matrix& matrix, std::size_t row) {

@@ -64,15 +64,38 @@ Histograms::Histograms(const Sample& sample, const Context& context)
   }
   const auto is_narrow = [](const Input* input) { return input->codes.level_count() <= most_narrow_levels; };
   narrow_count_ = counted_.size() - std::ranges::stable_partition(counted_, is_narrow).size();
+  for (std::size_t i = 0; i < narrow_count_; ++i) counted_[i]->place = i;
+}
+
+Histograms::Layout Histograms::layout_for(std::size_t rows, std::size_t columns) const {
+  const std::size_t cells = sample_.rows() * narrow_count_;
+  if (rows * 12 > sample_.rows() || cells < 1'000'000) return {};
+  if (is_transposed_) return {by_row_.data(), narrow_count_};
+  const std::size_t before = scattered_cells_.fetch_add(rows * columns);
+  if (before > cells / 8 || before + rows * columns <= cells / 8) return {};
+  by_row_ = Buffer<std::uint8_t>(cells);
+  constexpr std::size_t block = 512;
+  for (std::size_t first = 0; first < sample_.rows(); first += block) {
+    const std::size_t count = std::min(block, sample_.rows() - first);
+    for (std::size_t i = 0, stride = narrow_count_; i < stride; ++i) {
+      const std::uint8_t* from = Layout().start(*counted_[i]) + first;
+      std::uint8_t* to = &by_row_[first * stride + i];
+#pragma GCC unroll 8
+      for (std::size_t row = 0; row < count; ++row) to[row * stride] = from[row];
+    }
+  }
+  is_transposed_ = true;
+  return {by_row_.data(), narrow_count_};
 }
 
 /// Several columns at a time share the row's lookups, and keep the processor from waiting on one counter.
 template <std::size_t Together, class Cell>
-void Histograms::add_columns(std::size_t first, double* counts, std::span<const Row> rows, double sign) const {
+void Histograms::add_columns(std::size_t first, double* counts, std::span<const Row> rows, double sign,
+                             Layout layout) const {
   std::array<const Cell*, Together> codes{};
   std::array<double*, Together> cells{};
   for (std::size_t i = 0; i < Together; ++i) {
-    codes[i] = reinterpret_cast<const Cell*>(counted_[first + i]->codes.bytes().data());
+    codes[i] = reinterpret_cast<const Cell*>(layout.start(*counted_[first + i]));
     cells[i] = counts + counted_[first + i]->offset;
   }
   const std::span<const double> weights = sample_.weight_span();
@@ -83,7 +106,7 @@ void Histograms::add_columns(std::size_t first, double* counts, std::span<const 
       const double weight = weights.empty() ? sign : sign * weights[row];
       const std::size_t label = classes[row];
 #pragma GCC unroll 4
-      for (std::size_t i = 0; i < Together; ++i) cells[i][codes[i][row] * width + label] += weight;
+      for (std::size_t i = 0; i < Together; ++i) cells[i][codes[i][row * layout.stride] * width + label] += weight;
     }
     return;
   }
@@ -93,7 +116,7 @@ void Histograms::add_columns(std::size_t first, double* counts, std::span<const 
     const double sum = weight * (targets[row] - center_);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < Together; ++i) {
-      double* totals = cells[i] + std::size_t{codes[i][row]} * 2;
+      double* totals = cells[i] + std::size_t{codes[i][row * layout.stride]} * 2;
       totals[0] += weight;
       totals[1] += sum;
     }
@@ -101,15 +124,16 @@ void Histograms::add_columns(std::size_t first, double* counts, std::span<const 
 }
 
 void Histograms::add_rows(double* counts, std::span<const Row> rows, double sign, const Context& context) const {
+  const Layout layout = layout_for(rows.size(), narrow_count_);
   context.sized_for(rows.size() * counted_.size())
       .parallel_blocks(counted_.size(), columns_together, [&](std::size_t first, std::size_t end) {
         if (first + columns_together <= narrow_count_)
-          return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign);
+          return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign, layout);
         for (; first < end; ++first) {
           if (first < narrow_count_)
-            add_columns<1, std::uint8_t>(first, counts, rows, sign);
+            add_columns<1, std::uint8_t>(first, counts, rows, sign, layout);
           else
-            add_columns<1, Code>(first, counts, rows, sign);
+            add_columns<1, Code>(first, counts, rows, sign, {});
         }
       });
 }
@@ -159,11 +183,13 @@ Histogram Histograms::view_rows(const Input& input, const NodeView& node) const 
   scratch.seen.assign((slots + 63) / 64, 0);
   double* cells = scratch.cells.data();
   std::uint64_t* seen = scratch.seen.data();
-  const Codes codes = input.codes.codes();
+  const bool narrow = slots <= most_narrow_levels + 1;
+  const Layout layout = narrow ? layout_for(node.rows.size(), 1) : Layout();
+  const Codes codes(layout.start(input), sample_.rows(), narrow);
   const std::span<const double> weights = sample_.weight_span();
   const auto count_rows = [&](const auto& add) {
     for (const Row row : node.rows) {
-      const std::size_t code = codes[row];
+      const std::size_t code = codes[row * layout.stride];
       seen[code / 64] |= std::uint64_t{1} << (code % 64);
       add(cells + code * width_, row, weights.empty() ? 1 : weights[row]);
     }

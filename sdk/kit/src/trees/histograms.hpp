@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/kit/node_view.hpp>
+#include <atomic>
 
 namespace assay::kit {
 
@@ -28,22 +29,39 @@ class Histograms {
     Column codes;
     std::vector<double> values;
     std::size_t offset = 0;
+    std::size_t place = 0;  ///< Within a row of `by_row_`.
   };
+
+  /// Where the codes of an input with one-byte codes are.
+  struct Layout {
+    const std::uint8_t* by_row = nullptr;
+    std::size_t stride = 1;
+
+    const std::uint8_t* start(const Input& input) const {
+      return by_row != nullptr ? by_row + input.place
+                               : reinterpret_cast<const std::uint8_t*>(input.codes.bytes().data());
+    }
+  };
+  /// Scattered rows cost a cache miss for each column. Once there were many, the codes are also stored row by row.
+  Layout layout_for(std::size_t rows, std::size_t columns) const;
 
   void add_rows(double* counts, std::span<const Row> rows, double sign, const Context& context) const;
   template <std::size_t Together, class Cell>
-  void add_columns(std::size_t first, double* counts, std::span<const Row> rows, double sign) const;
+  void add_columns(std::size_t first, double* counts, std::span<const Row> rows, double sign, Layout layout) const;
   Histogram view_counts(const Input& input, const NodeView& node, const double* counts) const;
   Histogram view_rows(const Input& input, const NodeView& node) const;
 
   const Sample& sample_;
   std::vector<std::optional<Input>> inputs_;
-  std::vector<const Input*> counted_;  ///< Those with one-byte codes first.
+  std::vector<Input*> counted_;  ///< Those with one-byte codes first.
   std::size_t narrow_count_ = 0;
   std::size_t width_;
   std::size_t size_ = 0;
   double center_ = 0;  ///< A numeric target is counted as its deviation from this.
   bool whole_weights_;
+  mutable std::atomic<std::size_t> scattered_cells_ = 0;
+  mutable std::atomic<bool> is_transposed_ = false;
+  mutable Buffer<std::uint8_t> by_row_;
 };
 
 }  // namespace assay::kit

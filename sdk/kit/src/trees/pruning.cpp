@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <assay/kit/pruning.hpp>
+#include <cmath>
 
 namespace assay::kit {
 namespace {
 
-std::vector<Outcome> outcomes_by_node(const Tree& tree, std::span<const std::uint32_t> leaves, const Sample& sample) {
-  std::vector<std::vector<Row>> rows(tree.nodes.size());
-  for (Row row = 0; row < leaves.size(); ++row) rows[leaves[row]].push_back(row);
+std::vector<Outcome> outcomes_by_node(const Tree& tree, const std::vector<std::vector<Row>>& rows,
+                                      const Sample& sample) {
   std::vector<Outcome> outcomes(tree.nodes.size());
   for (std::size_t node = tree.nodes.size(); node-- > 0;) {
     outcomes[node] = outcome_of(sample, rows[node]);
@@ -44,9 +44,8 @@ double loss_of(const Node& node, const Outcome& outcome, const Costs& costs) {
 std::vector<double> node_losses(const Model& model, const Sample& sample, const Context& context) {
   const Tree& tree = std::get<Tree>(model.form);
   const Table table = align(model, sample.inputs);
-  const Buffer<std::uint32_t> leaves = leaves_of(tree, table, context);
-  if (has_formulas(tree)) return formula_losses(tree, leaves.span(), table, sample);
-  const std::vector<Outcome> outcomes = outcomes_by_node(tree, leaves.span(), sample);
+  if (has_formulas(tree)) return formula_losses(tree, leaves_of(tree, table, context).span(), table, sample);
+  const std::vector<Outcome> outcomes = outcomes_by_node(tree, rows_by_leaf(tree, table, context), sample);
   std::vector<double> losses(outcomes.size());
   for (std::size_t node = 0; node < losses.size(); ++node)
     losses[node] = loss_of(tree.nodes[node], outcomes[node], model.costs);
@@ -61,6 +60,31 @@ std::vector<double> training_losses(const Model& model, const Sample& sample, co
   losses.reserve(tree.nodes.size());
   for (const Node& node : tree.nodes) losses.push_back(loss_of(node, node.outcome, model.costs));
   return losses;
+}
+
+std::vector<std::vector<Row>> rows_by_leaf(const Tree& tree, const Table& table, const Context& context) {
+  const Buffer<std::uint32_t> leaves = leaves_of(tree, table, context);
+  std::vector<std::vector<Row>> rows(tree.nodes.size());
+  for (Row row = 0; row < leaves.size(); ++row) rows[leaves[row]].push_back(row);
+  return rows;
+}
+
+void recount(Model& model, const Sample& sample, const Context& context) {
+  Tree& tree = std::get<Tree>(model.form);
+  const Table table = align(model, sample.inputs);
+  const std::vector<std::vector<Row>> rows = rows_by_leaf(tree, table, context);
+  std::vector<Outcome> outcomes = outcomes_by_node(tree, rows, sample);
+  const std::vector<std::size_t> parents = parents_of(tree);
+  for (std::size_t leaf = 0; leaf < rows.size(); ++leaf) {
+    // The heaviest branch may change, so the route that a missing cell took becomes part of the test.
+    for (std::size_t node = leaf; node != 0 && !rows[leaf].empty(); node = parents[node]) {
+      Condition& test = tree.nodes[node].test;
+      test.missing =
+          test.missing || std::ranges::any_of(rows[leaf], [&](Row row) { return std::isnan(table[test.column][row]); });
+    }
+    tree.nodes[leaf].outcome = std::move(outcomes[leaf]);
+  }
+  model.outcome = tree.nodes[0].outcome;
 }
 
 void cut_where(Tree& tree, const std::function<bool(std::size_t)>& should_cut) {

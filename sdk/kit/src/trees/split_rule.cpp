@@ -2,10 +2,13 @@
 
 namespace assay::kit {
 
-std::vector<Parameter> limit_parameters(Value min_leaf, const std::vector<Parameter>& more) {
+std::vector<Parameter> limit_parameters(const Value& min_leaf, const std::vector<Parameter>& more) {
   std::vector<Parameter> parameters{
       integer("max-depth", {}, "The most tests on a path. By default there is no limit.").at_least(0),
-      integer("min-leaf", std::move(min_leaf), "The fewest rows in a leaf, by weight.").at_least(1),
+      integer("min-leaf", min_leaf,
+              std::string("The fewest rows in a leaf, by weight.") +
+                  (min_leaf.is_null() ? " By default it suits the table." : ""))
+          .at_least(1),
       number("min-gain", 0, "The least that a split must lower the whole tree's impurity per training row.")
           .at_least(0)};
   parameters.insert(parameters.end(), more.begin(), more.end());

@@ -13,7 +13,7 @@ struct Limits {
 };
 
 /// `max-depth`, `min-leaf` and `min-gain`, followed by a trainer's own parameters.
-std::vector<Parameter> limit_parameters(Value min_leaf, const std::vector<Parameter>& more = {});
+std::vector<Parameter> limit_parameters(const Value& min_leaf, const std::vector<Parameter>& more = {});
 Limits limits_from(const Parameters& parameters);
 
 /// Called from several threads at once, and only for nodes that are impure and within the limits.

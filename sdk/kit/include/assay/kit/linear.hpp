@@ -88,6 +88,9 @@ LeastSquares least_squares(const Regressors& columns, const Moments& moments, co
 /// The same from the moments alone, with `ridge` times each regressor's variance added to its sum of squares.
 LeastSquares ridge_regression(const Moments& moments, double ridge, bool intercept = true);
 
+/// The squared error, with the penalty, that such a fit leaves.
+double unexplained(const Moments& moments, double ridge);
+
 /// The moments of some of the columns.
 Moments part_of(const Moments& moments, const Positions& positions);
 

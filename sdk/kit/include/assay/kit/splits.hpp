@@ -41,6 +41,16 @@ std::optional<Candidate> best_subset(const NodeView& node, std::size_t column, c
 /// Whichever of the two suits the column.
 std::optional<Candidate> best_binary_split(const NodeView& node, std::size_t column, const Search& search);
 
+struct Branching : Candidate {
+  std::vector<double> weights;  ///< Of the branches.
+};
+
+/// A branch for each category or bin, and one for missing cells. Those lighter than `min_leaf` are joined.
+std::optional<Branching> branch_per_value(const NodeView& node, std::size_t column, const Search& search);
+
+/// How many cuts of a numeric or ordered column leave `min_leaf` on each side; at least 1.
+std::size_t count_cuts(const NodeView& node, std::size_t column, double min_leaf);
+
 /// The totals of the node's missing cells in a column; empty when it has none.
 std::vector<double> missing_totals(const NodeView& node, const SortedRows& rows);
 
