@@ -68,6 +68,7 @@ std::string take_stray_output() {
 void serve(const Plan& plan, const Channel& parent, Pulse& pulse) {
   dup2(memfd_create("stdout", 0), STDOUT_FILENO);
   const WorkerServices services(pulse);
+  services.parallel_for(2, [](std::size_t) {});  // Starts any threads, which the first trial would be charged for.
   while (const auto message = parent.receive()) {
     const Trial trial = plan.trial(std::stoull(*message));
     TrialResult result = run_trial(plan, trial, services);

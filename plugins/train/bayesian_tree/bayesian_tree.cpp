@@ -117,7 +117,7 @@ class BayesRule final : public kit::SplitRule {
     const double choices = split->branch_of.empty()
                                ? std::log(kit::count_cuts(node, column, settings_.limits.min_leaf))
                                : std::numbers::ln2 * std::max(0.0, static_cast<double>(split->branch_of.size()) - 2);
-    split->merit = merit_of(node, *split, halves_) - atof(getenv("A")) * choices;
+    split->merit = merit_of(node, *split, halves_) - choices;
     return split;
   }
 

@@ -1,3 +1,4 @@
+#include <array>
 #include <assay/grid.hpp>
 #include <assay/kit/discretizer.hpp>
 
@@ -56,9 +57,16 @@ std::vector<Run> runs_near_quantiles(const Column& column, std::size_t bins) {
 
   const std::vector<std::uint8_t> wanted = cells_to_sort(counts, rows, bins);
   std::vector<double> near;
-  for (std::size_t row = 0; row < numbers.size(); ++row) {
-    if (wanted[cell_of[row]] != 0) [[unlikely]]
-      near.push_back(numbers[row]);
+  std::array<Row, 2048> near_rows{};
+  for (std::size_t first = 0; first < numbers.size(); first += near_rows.size()) {
+    std::size_t found = 0;
+    for (std::size_t row = first; row < std::min(numbers.size(), first + near_rows.size()); ++row) {
+      near_rows[found] = static_cast<Row>(row);
+      found += wanted[cell_of[row]];
+    }
+    near.resize(near.size() + found);
+    std::ranges::transform(std::span(near_rows).first(found), near.end() - found,
+                           [numbers](Row row) { return numbers[row]; });
   }
   const std::vector<Run> fine = distinct_values(Column::of_numbers("", near), {});
   std::vector<Run> runs;

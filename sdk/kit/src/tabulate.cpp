@@ -43,6 +43,8 @@ std::vector<Row> count_combinations(const Sample& sample, const Bundle& bundle) 
   std::size_t cells = sample.class_count();
   for (const std::size_t column : bundle) cells *= slots_of(sample.inputs[column]);
   std::vector<Row> counts(cells);
+  std::vector<const std::uint8_t*> columns;
+  for (const std::size_t column : bundle) columns.push_back(narrow_codes(sample.inputs[column]));
   std::array<std::uint16_t, block> combination{};
   for (std::size_t first = 0; first < sample.rows(); first += block) {
     const std::size_t size = std::min(block, sample.rows() - first);
@@ -53,8 +55,13 @@ std::vector<Row> count_combinations(const Sample& sample, const Bundle& bundle) 
       for (std::size_t i = 0; i < size; ++i) combination[i] += static_cast<std::uint16_t>(codes[i] * stride);
       stride *= static_cast<std::uint16_t>(slots_of(sample.inputs[column]));
     }
+    // Counting hides the wait for the next block's codes.
+    for (std::size_t line = 0; line < size; line += 64) {
+      for (const std::uint8_t* codes : columns)
+        __builtin_prefetch(codes + std::min(first + block + line, sample.rows() - 1));
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < size; ++i) ++counts[combination[i]];
+      for (std::size_t i = line; i < std::min(size, line + 64); ++i) ++counts[combination[i]];
+    }
   }
   return counts;
 }

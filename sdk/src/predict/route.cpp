@@ -6,22 +6,24 @@
 namespace assay {
 namespace {
 
-constexpr std::uint32_t leaf_mark = 1U << 31U;
+constexpr double nothing = 0;
 
-/// A node, laid out for routing. Its `next` entries are nodes, with `leaf_mark` set on leaves.
+/// A node, laid out for routing. A leaf is a cut of a constant that leads back to itself.
 struct Step {
   enum class Way : std::uint8_t { cut, lookup, tests };
-  const void* cells = nullptr;
+
+  const void* cells = &nothing;
   double cut = 0;
   std::array<std::uint32_t, 3> next{};  ///< For a cut: low, high, missing. For a lookup: its offset.
-  Way way = Way::tests;
+  std::int16_t row_mask = 0;            ///< All ones, or 0 in a leaf.
+  Way way = Way::cut;
 };
 
 class Router {
  public:
   Router(const Tree& tree, const Table& table) : tree_(tree), table_(table), steps_(tree.nodes.size()) {
     for (std::size_t node = 0; node < steps_.size(); ++node) {
-      if (!tree.nodes[node].is_leaf()) steps_[node] = step_for(node);
+      steps_[node] = tree.nodes[node].is_leaf() ? Step{.next = {static_cast<std::uint32_t>(node)}} : step_for(node);
     }
     std::vector<double> visits(table.width());
     for (const Node& node : tree.nodes) {
@@ -40,31 +42,41 @@ class Router {
     std::array<std::uint32_t, block> nodes{};
     std::size_t active = end - begin;
     for (std::size_t i = 0; i < active; ++i) rows[i] = static_cast<Row>(begin + i);
-    // Most lines of these will be needed, and they arrive sooner in order than on demand.
-    for (const double* cells : busy_columns_) {
-      for (std::size_t row = begin; row < end; row += 8) __builtin_prefetch(cells + row, 0, 2);
-    }
+    std::size_t fetched = 0;
     while (active > 0) {
+      // Only every few levels are the rows that have arrived set aside: that makes each step wait for the one before.
+      for (int level = 0; level < 4; ++level) {
+        for (std::size_t first = 0; first < active; first += 64) {
+          if (fetched < busy_columns_.size()) prefetch(busy_columns_[fetched++], end);
+          for (std::size_t i = first; i < std::min(active, first + 64); ++i) nodes[i] = advance(nodes[i], rows[i]);
+        }
+      }
+      std::array<std::uint8_t, block> goes_on{};
+      for (std::size_t i = 0; i < active; ++i) goes_on[i] = steps_[nodes[i]].row_mask & 1;
       std::size_t still = 0;
       for (std::size_t i = 0; i < active; ++i) {
-        const Row row = rows[i];
-        const std::uint32_t next = advance(nodes[i], row);
-        leaves[row] = next & ~leaf_mark;
-        rows[still] = row;
-        nodes[still] = next;
-        still += next < leaf_mark ? 1 : 0;
+        leaves[rows[i]] = nodes[i];
+        rows[still] = rows[i];
+        nodes[still] = nodes[i];
+        still += goes_on[i];
       }
       active = still;
     }
   }
 
-  static constexpr std::size_t block = 512;
+  static constexpr std::size_t block = 256;
 
  private:
+  /// The next block will need most of a busy column's cells, and they arrive sooner in order than on demand.
+  [[gnu::always_inline]] void prefetch(const double* cells, std::size_t first) const {
+    for (std::size_t row = first; row < std::min(first + block, table_.rows); row += 8)
+      __builtin_prefetch(cells + row, 0, 2);
+  }
+
   std::uint32_t advance(std::uint32_t node, Row row) const {
     const Step& step = steps_[node];
     if (step.way == Step::Way::cut) [[likely]] {
-      const double cell = static_cast<const double*>(step.cells)[row];
+      const double cell = static_cast<const double*>(step.cells)[row & static_cast<Row>(step.row_mask)];
       if (std::isnan(cell)) [[unlikely]]
         return step.next[2];
       return step.next[static_cast<std::size_t>(cell > step.cut)];
@@ -79,8 +91,7 @@ class Router {
   }
 
   std::uint32_t next_for(std::size_t node, double cell) const {
-    const std::size_t child = child_for(tree_, node, cell);
-    return static_cast<std::uint32_t>(child) | (tree_.nodes[child].is_leaf() ? leaf_mark : 0);
+    return static_cast<std::uint32_t>(child_for(tree_, node, cell));
   }
 
   bool is_one_cut(const Node& node) const {
@@ -93,7 +104,7 @@ class Router {
 
   Step step_for(std::size_t node) {
     const Column& column = column_of(node);
-    Step step{.cells = column.bytes().data()};
+    Step step{.cells = column.bytes().data(), .row_mask = -1, .way = Step::Way::tests};
     if (column.is_numeric() && is_one_cut(tree_.nodes[node])) {
       step.way = Step::Way::cut;
       step.cut = tree_.nodes[tree_.nodes[node].children[0]].test.high;
@@ -125,7 +136,7 @@ Buffer<std::uint32_t> leaves_of(const Tree& tree, const Table& table, const Cont
     return leaves;
   }
   const Router router(tree, table);
-  context.parallel_blocks(table.rows, 16 * Router::block, [&](std::size_t begin, std::size_t end) {
+  context.parallel_blocks(table.rows, 32 * Router::block, [&](std::size_t begin, std::size_t end) {
     for (; begin < end; begin += Router::block)
       router.route(begin, std::min(end, begin + Router::block), leaves.data());
   });

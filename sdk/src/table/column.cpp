@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <mutex>
+#include <numeric>
 #include <optional>
 
 #include "sort.hpp"
@@ -19,8 +20,9 @@ RowSet RowSet::all_but(std::span<const Row> rows, std::size_t count) {
   auto next = rest.begin();
   Row row = 0;
   for (const Row left_out : rows) {
-    while (row < left_out) *next++ = row++;
-    ++row;
+    std::iota(next, next + (left_out - row), row);
+    next += left_out - row;
+    row = left_out + 1;
   }
   while (row < count) *next++ = row++;
   return RowSet(std::move(rest));

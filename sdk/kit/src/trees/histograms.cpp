@@ -10,6 +10,8 @@ namespace assay::kit {
 namespace {
 
 constexpr std::size_t columns_together = 4;
+constexpr std::size_t counted_together = 7;
+constexpr std::size_t most_counted_classes = 8;
 
 /// What a thread's last histogram points into. All cells but those of `codes` are 0.
 struct Scratch {
@@ -123,19 +125,54 @@ void Histograms::add_columns(std::size_t first, double* counts, std::span<const 
   }
 }
 
+/// The common case, classes without weights, counts in integers: those take half the cache and a third of the time.
+void Histograms::count_columns(std::size_t first, std::size_t end, double* counts, std::span<const Row> rows,
+                               double sign, Layout layout) const {
+  constexpr std::size_t slots = most_narrow_levels + 1;
+  constexpr std::size_t ahead = 24;
+  std::array<const std::uint8_t*, counted_together> codes{};
+  for (std::size_t i = 0; i < counted_together; ++i) codes[i] = layout.start(*counted_[std::min(first + i, end - 1)]);
+  // A line of padding keeps the columns' counters for one code out of one set of the cache.
+  std::array<std::array<std::array<Row, slots + 16>, counted_together>, most_counted_classes> tallies;
+  std::fill_n(tallies.begin(), width_, decltype(tallies)::value_type{});
+  const auto* classes = reinterpret_cast<const std::uint8_t*>(sample_.target.bytes().data());
+  for (std::size_t position = 0; position < rows.size(); ++position) {
+    __builtin_prefetch(codes[0] + rows[std::min(position + ahead, rows.size() - 1)] * layout.stride);
+    auto& tally = tallies[classes[rows[position]]];
+    const std::size_t at = rows[position] * layout.stride;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < counted_together; ++i) ++tally[i][codes[i][at]];
+  }
+  for (std::size_t i = first; i < end; ++i) {
+    double* cells = counts + counted_[i]->offset;
+    for (std::size_t c = 0, width = width_; c < width; ++c) {
+      for (std::size_t code = 0, last = counted_[i]->codes.level_count(); code <= last; ++code)
+        cells[code * width + c] += sign * tallies[c][i - first][code];
+    }
+  }
+}
+
 void Histograms::add_rows(double* counts, std::span<const Row> rows, double sign, const Context& context) const {
   const Layout layout = layout_for(rows.size(), narrow_count_);
-  context.sized_for(rows.size() * counted_.size())
-      .parallel_blocks(counted_.size(), columns_together, [&](std::size_t first, std::size_t end) {
-        if (first + columns_together <= narrow_count_)
-          return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign, layout);
-        for (; first < end; ++first) {
-          if (first < narrow_count_)
-            add_columns<1, std::uint8_t>(first, counts, rows, sign, layout);
-          else
-            add_columns<1, Code>(first, counts, rows, sign, {});
-        }
-      });
+  const Context& threads = context.sized_for(rows.size() * counted_.size());
+  const bool plain =
+      !sample_.weights && sample_.class_count() > 0 && width_ <= most_counted_classes && rows.size() > 500 * width_;
+  const std::size_t done = plain ? narrow_count_ : 0;
+  threads.parallel_blocks(done, counted_together, [&](std::size_t first, std::size_t end) {
+    count_columns(first, end, counts, rows, sign, layout);
+  });
+  threads.parallel_blocks(counted_.size() - done, columns_together, [&](std::size_t first, std::size_t end) {
+    first += done;
+    end += done;
+    if (first + columns_together <= narrow_count_)
+      return add_columns<columns_together, std::uint8_t>(first, counts, rows, sign, layout);
+    for (; first < end; ++first) {
+      if (first < narrow_count_)
+        add_columns<1, std::uint8_t>(first, counts, rows, sign, layout);
+      else
+        add_columns<1, Code>(first, counts, rows, sign, {});
+    }
+  });
 }
 
 Buffer<double> Histograms::count(std::span<const Row> rows, const Context& context) const {

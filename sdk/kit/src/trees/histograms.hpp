@@ -46,6 +46,8 @@ class Histograms {
   Layout layout_for(std::size_t rows, std::size_t columns) const;
 
   void add_rows(double* counts, std::span<const Row> rows, double sign, const Context& context) const;
+  void count_columns(std::size_t first, std::size_t end, double* counts, std::span<const Row> rows, double sign,
+                     Layout layout) const;
   template <std::size_t Together, class Cell>
   void add_columns(std::size_t first, double* counts, std::span<const Row> rows, double sign, Layout layout) const;
   Histogram view_counts(const Input& input, const NodeView& node, const double* counts) const;
