@@ -46,7 +46,8 @@ class Fitter {
 
   Model fit() && {
     const auto trainer = std::ranges::find(chain_, Kind::trainer, [](const Step& step) { return step.entry->kind; });
-    if (!trainer->entry->description.inputs.positions) drop_constant_columns();
+    if (const Inputs& inputs = trainer->entry->description.inputs; !inputs.positions && !inputs.constants)
+      drop_constant_columns();
     for (auto step = chain_.begin(); step != trainer; ++step) transform(*step);
     add_needed_steps(trainer->entry->description.inputs);
     Model model = train(*trainer);

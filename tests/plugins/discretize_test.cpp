@@ -72,8 +72,8 @@ TEST(Clusters, NoOtherCutsLeaveLessVariance) {
   }
 }
 
-TEST(ChiMerge, FindsKerbersIntervalsOnIris) {
-  EXPECT_THAT(cuts_of("{chi-merge: {significance: 0.1}}", load(data_path("iris"))), ElementsAre(5.45, 5.75, 7.05));
+TEST(ChiMerge, CutsIrisAsRsChiMDoes) {
+  EXPECT_THAT(cuts_of("{chi-merge: {significance: 0.05}}", load(data_path("iris"))), ElementsAre(5.45, 5.75, 7.05));
 }
 
 TEST(Discretizers, SupervisedOnesFindTheStepsOfANumberAndCanBeMonotone) {

@@ -18,6 +18,7 @@ struct Inputs {
   std::string discretizer;  ///< Names the transform that must first bin the numeric columns, if any.
   bool missing = true;      ///< Without this, `impute` fills the missing cells first.
   bool weights = true;      ///< Without this, an experiment with row weights is refused.
+  bool constants = false;   ///< With this, columns that have one value are not dropped first.
   /// Adds two last inputs, `(row)` and `(split)`, counted from 1 as in the results. Such a model
   /// answers only for its own split's test rows, and is not saved.
   bool positions = false;

@@ -30,9 +30,12 @@ struct RuleSet {
   std::vector<double> fallback;  ///< Class probabilities or one number.
 };
 
-/// Sets a rule's p by Fisher's test against all the training rows. The adjusted p allows for every conjunction of as
-/// many of the `events`, or of up to `searched` of them, for any class. Rows count once, whatever their weight.
-void test_rule(Rule& rule, const Outcome& all, double events, std::size_t searched = 0);
+/// Sets a rule's p by Fisher's test, from the unweighted outcomes of its rows and of all. The adjusted p allows for
+/// every conjunction of as many of the `events`, or of up to `searched` of them, for any class.
+void test_rule(Rule& rule, const Outcome& covered, const Outcome& all, double events, std::size_t searched = 0);
+
+/// Keeps the rows on which the condition holds in this column.
+void keep_passing(std::vector<Row>& rows, const Condition& condition, const Column& column);
 
 /// The rows from `begin` to `end` on which the conjunction holds.
 std::vector<Row> rows_where(const Conjunction& conjunction, const Table& table, std::size_t begin, std::size_t end);

@@ -222,7 +222,7 @@ std::string model_to_json(const Model& model) {
                          .add("bins", saved(model.bins))
                          .add(file_names::forms.at(model.form.index()),
                               std::visit([](const auto& form) { return saved(form); }, model.form))
-                         .add("events", saved(model.events), form_of(model) == Form::tree)
+                         .add("events", saved(model.events), model.events > 1)
                          .add("summaries", saved(model.summaries))
                          .add("notes", model.notes)
                          .done();

@@ -17,6 +17,8 @@ void keep_rows(std::vector<Row>& rows, const Passes& passes) {
   rows.resize(kept);
 }
 
+}  // namespace
+
 void keep_passing(std::vector<Row>& rows, const Condition& condition, const Column& column) {
   if (column.is_numeric() && condition.test == Condition::Test::interval && !condition.missing) {
     keep_rows(rows, [cells = column.numbers(), low = condition.low, high = condition.high](Row row) {
@@ -31,17 +33,8 @@ void keep_passing(std::vector<Row>& rows, const Condition& condition, const Colu
   }
 }
 
-}  // namespace
-
-void test_rule(Rule& rule, const Outcome& all, double events, std::size_t searched) {
-  const auto rows_of = [&](const Outcome& outcome) {
-    return outcome.rows == 0
-               ? 0
-               : std::round(outcome.classes[rule.then] / outcome.weight * static_cast<double>(outcome.rows));
-  };
-  const auto rows = static_cast<double>(all.rows);
-  const auto drawn = static_cast<double>(rule.outcome.rows);
-  const double log_p = log_fisher_p(std::min(rows_of(rule.outcome), rows_of(all)), drawn, rows_of(all), rows);
+void test_rule(Rule& rule, const Outcome& covered, const Outcome& all, double events, std::size_t searched) {
+  const double log_p = log_fisher_p(covered.classes[rule.then], covered.weight, all.classes[rule.then], all.weight);
   double length = 0;
   for (const Condition& condition : rule.when)
     length += static_cast<double>(std::max(count_tests(condition), condition.levels.size()));

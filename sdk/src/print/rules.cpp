@@ -34,7 +34,9 @@ std::vector<std::pair<Rule, std::string>> rules_of(const Model& model) {
     Rule rule{path_to(tree, parents, index), 0, leaf.outcome, estimate_of(leaf)};
     if (model.task() == Task::classification) {
       rule.then = cheapest_class(rule.estimate, model.costs);
-      test_rule(rule, model.outcome, model.events);
+      // The test counts rows, and with weights a tree does not know each class's.
+      if (model.outcome.weight == static_cast<double>(model.outcome.rows))
+        test_rule(rule, rule.outcome, model.outcome, model.events);
     }
     rules.emplace_back(std::move(rule), answer_text(leaf, model));
   }

@@ -1,0 +1,297 @@
+// Depth first over the events. While three or more may follow, the rows on which the conjunction holds are packed
+// together. The last two come from the counts of all pairs of bases.
+#include "rules/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <assay/error.hpp>
+#include <assay/kit/bits.hpp>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <deque>
+
+#include "rules/frame.hpp"
+
+namespace assay::kit {
+namespace {
+
+/// Tells how much of the search is done, and ends one that is on course for over a day.
+class Pace {
+ public:
+  Pace(const Panels& panels, std::size_t length, const Context& context)
+      : context_(context), following_(length + 1, std::vector<double>(panels.columns.size() + 1, 1)) {
+    for (std::size_t left = 1; left <= length; ++left) {
+      for (std::size_t i = panels.columns.size(); i-- > 0;)
+        following_[left][i] =
+            following_[left][i + 1] + static_cast<double>(panels.columns[i]->runs.size()) * following_[left - 1][i + 1];
+    }
+  }
+
+  /// The conjunctions that begin with one that ends in this column, when `left` more events may follow.
+  double beginning_with(std::size_t column, std::size_t left) const { return following_[left][column + 1]; }
+
+  void pass(double conjunctions) {
+    const double share = (done_ += conjunctions) / following_.back()[0];
+    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    context_.progress(share);
+    context_.check_cancelled();
+    if (seconds < 10 || seconds < share * 86400) return;
+    throw Error(
+        fmt::format("searching {:.2g} conjunctions would take about {:.2g} days; lower \"max-length\", raise "
+                    "\"min-completeness\", or put `select` first",
+                    following_.back()[0], seconds / share / 86400));
+  }
+
+ private:
+  const Context& context_;
+  std::vector<std::vector<double>> following_;
+  std::atomic<double> done_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// The counts of every base, for each class and last for all of them.
+class Counts {
+ public:
+  Counts(const Panels& panels, std::size_t classes)
+      : panels_(&panels), classes_(classes), cells_((classes + 1) * panels.size()) {}
+
+  float* of(std::size_t then) { return &cells_[then * panels_->size()]; }
+  const float* of(std::size_t then) const { return &cells_[then * panels_->size()]; }
+  float of(std::size_t then, Pattern event, std::size_t shift) const {
+    return of(then)[event.plus + shift] - of(then)[event.minus + shift] + of(then)[event.again + shift];
+  }
+
+  void count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base) {
+    count_bases(frame, mask, mask_stride, first_base, panels_->bases, of(0), panels_->size(), classes_);
+    std::copy(of(0) + first_base, of(0) + panels_->bases, of(classes_) + first_base);
+    for (std::size_t c = 1; c < classes_; ++c)
+      std::transform(of(c) + first_base, of(c) + panels_->bases, of(classes_) + first_base, of(classes_) + first_base,
+                     std::plus());
+  }
+
+  void set_all(std::size_t then, float weight) { std::fill_n(of(then) + panels_->all(), panel_columns, weight); }
+
+ private:
+  const Panels* panels_;
+  std::size_t classes_;
+  std::vector<float> cells_;
+};
+
+struct Shared {
+  const Sample& sample;
+  const Events& events;
+  const Panels& panels;
+  Collector& collector;
+  Pace& pace;
+  const Covers* recounter;  ///< Set where single precision is not exact.
+  float noise;
+};
+
+/// One thread's part of a search.
+class Walker {
+ public:
+  Walker(const Shared& shared, std::size_t length)
+      : shared_(shared),
+        panels_(shared.panels),
+        classes_(shared.sample.class_count()),
+        levels_(length + 1, Level{{}, Counts(panels_, classes_)}),
+        zeros_(panels_, classes_),
+        joint_(zeros_) {}
+
+  static void count_all(const Frame& frame, std::size_t classes, Counts& counts) {
+    constexpr Word every_row = ~Word{0};
+    counts.count(frame, &every_row, 0, frame.first_base);
+    std::vector<double> weights(classes + 1);
+    for (const Segment& segment : frame.segments) {
+      for (const std::size_t c : {std::size_t{segment.then}, classes})
+        weights[c] += static_cast<double>(segment.rows) * segment.weight;
+    }
+    for (std::size_t c = 0; c <= classes; ++c) counts.set_all(c, static_cast<float>(weights[c]));
+  }
+
+  /// Goes through the conjunctions that continue the present one with an event of this column. `left` includes it.
+  void visit(const Frame& frame, const Counts& counts, std::size_t column, std::size_t left) {
+    if (visits_++ % 16 == 0) refresh();
+    const Panel& panel = panels_.panels[panels_.panel_of[column]];
+    const std::size_t shift = column - panel.first_column;
+    const bool goes_on = left > 1 && column + 1 < panels_.columns.size();
+    if (left == 2) is_counted_.assign(panel.bases_each, false);
+    for (const Pattern& event : panel.patterns) {
+      const std::vector<Code>& live = offer(counts, column, event, left);
+      chosen_.push_back(number_of(column, event));
+      if (goes_on && !live.empty() && left > 2) {
+        descend(frame, column, mask_of(frame, event, shift), left - 1);
+        passed_ += 1;
+      } else {
+        if (goes_on && !live.empty()) finish(frame, counts, column, event, live);
+        passed_ += shared_.pace.beginning_with(column, left - 1);
+      }
+      chosen_.pop_back();
+    }
+  }
+
+  void refresh() {
+    shared_.pace.pass(std::exchange(passed_, 0));
+    demands_ = shared_.collector.demands();
+  }
+
+ private:
+  struct Level {
+    Frame frame;
+    Counts counts;
+    std::vector<Code> live;
+  };
+
+  std::uint32_t number_of(std::size_t column, const Pattern& event) const {
+    return static_cast<std::uint32_t>(panels_.columns[column]->first_event +
+                                      (&event - panels_.panels[panels_.panel_of[column]].patterns.data()));
+  }
+
+  Sieve sieve_for(Code then) const {
+    const Demand& demand = demands_[then];
+    const double noise = shared_.noise;
+    return {static_cast<float>(std::max({demand.least_own, demand.bar, 1e-30}) * (1 - 1e-6) - noise),
+            static_cast<float>(demand.most_foreign * (1 + 1e-6) + noise), static_cast<float>(demand.slope * (1 - 1e-6)),
+            static_cast<float>(demand.bar - 1e-6 * std::abs(demand.bar) - noise * (1 + demand.slope))};
+  }
+
+  /// Reports the conjunction that ends with the event, and returns the classes for which a longer one could do.
+  const std::vector<Code>& offer(const Counts& counts, std::size_t column, const Pattern& event, std::size_t left) {
+    const std::size_t shift = column - panels_.panels[panels_.panel_of[column]].first_column;
+    const float total = counts.of(classes_, event, shift);
+    std::vector<Code>& live = levels_[left].live;
+    live.clear();
+    for (Code c = 0; c < classes_; ++c) {
+      const Sieve sieve = sieve_for(c);
+      const float own = counts.of(c, event, shift);
+      if (own < sieve.least_own) continue;
+      if (total - own <= sieve.most_foreign && own - sieve.slope * (total - own) >= sieve.bar)
+        report(counts, column, event, c);
+      if (demands_[c].extends_pure || own < total || shared_.noise > 0) live.push_back(c);
+    }
+    return live;
+  }
+
+  void report(const Counts& counts, std::size_t column, const Pattern& event, Code then) {
+    const std::size_t shift = column - panels_.panels[panels_.panel_of[column]].first_column;
+    Find find{chosen_, then};
+    find.events.push_back(number_of(column, event));
+    std::ranges::sort(find.events);
+    if (shared_.recounter != nullptr) {
+      find.outcome = shared_.recounter->outcome(shared_.recounter->of(shared_.events.conjunction(find.events)));
+    } else {
+      find.outcome.classes.resize(classes_);
+      for (Code c = 0; c < classes_; ++c) find.outcome.weight += find.outcome.classes[c] = counts.of(c, event, shift);
+      find.outcome.rows = static_cast<std::size_t>(find.outcome.weight);
+    }
+    if (demands_[then].is_met(find.own(), find.foreign())) shared_.collector.take(std::move(find));
+  }
+
+  const std::vector<Word>& mask_of(const Frame& frame, Pattern event, std::size_t shift) {
+    mask_.resize(frame.words());
+    for (const Segment& segment : frame.segments) {
+      for (std::size_t i = 0; i < segment.words(); ++i) {
+        const std::size_t word = segment.first_word + i;
+        const Word all = ~Word{0} >> (word_rows - std::min(word_rows, segment.rows - i * word_rows));
+        const auto bits = [&](std::size_t base) {
+          return base < panels_.bases ? *frame.at(word, base + shift) : (base == panels_.all() ? all : 0);
+        };
+        mask_[word] = (bits(event.plus) & ~bits(event.minus)) | bits(event.again);
+      }
+    }
+    return mask_;
+  }
+
+  void descend(const Frame& frame, std::size_t column, const std::vector<Word>& mask, std::size_t left) {
+    Level& level = levels_[left];
+    project(frame, mask.data(), panels_.first_base_from(column + 1), panels_.bases, level.frame);
+    count_all(level.frame, classes_, level.counts);
+    for (std::size_t next = column + 1; next < panels_.columns.size(); ++next)
+      visit(level.frame, level.counts, next, left);
+  }
+
+  /// The counts of the later bases within one of this column's.
+  const Counts& within(std::size_t base, const Frame& frame, const Counts& counts, std::size_t column) {
+    if (base >= panels_.bases) return base == panels_.all() ? counts : zeros_;
+    const Panel& panel = panels_.panels[panels_.panel_of[column]];
+    const std::size_t slot = (base - panel.first_base) / panel.columns;
+    if (!is_counted_[slot]) {
+      while (pairs_.size() <= slot) pairs_.push_back(zeros_);
+      pairs_[slot].count(frame, frame.at(0, base + column - panel.first_column), frame.stride,
+                         panels_.first_base_from(column + 1));
+      is_counted_[slot] = true;
+    }
+    return pairs_[slot];
+  }
+
+  void finish(const Frame& frame, const Counts& counts, std::size_t column, Pattern event,
+              const std::vector<Code>& live) {
+    const Counts& plus = within(event.plus, frame, counts, column);
+    const Counts& minus = within(event.minus, frame, counts, column);
+    const Counts& again = within(event.again, frame, counts, column);
+    const auto fill = [&](std::size_t c) {
+      combine(plus.of(c), minus.of(c), again.of(c), panels_.first_base_from(column + 1), panels_.bases, joint_.of(c));
+      joint_.set_all(c, counts.of(c, event, column - panels_.panels[panels_.panel_of[column]].first_column));
+    };
+    fill(classes_);
+    bool is_whole = false;
+    for (const Code then : live) {
+      fill(then);
+      hits_.clear();
+      sift(panels_, column + 1, joint_.of(then), joint_.of(classes_), sieve_for(then), hits_);
+      for (Code c = 0; c < classes_ && !hits_.empty() && !is_whole; ++c) fill(c);
+      is_whole = is_whole || !hits_.empty();
+      for (const auto& [last, pattern] : hits_)
+        report(joint_, last, panels_.panels[panels_.panel_of[last]].patterns[pattern], then);
+      if ((reported_ += hits_.size()) > 64) {
+        reported_ = 0;
+        refresh();
+      }
+    }
+  }
+
+  const Shared& shared_;
+  const Panels& panels_;
+  std::size_t classes_;
+  std::vector<Level> levels_;  ///< By the events that may still follow.
+  Counts zeros_;
+  Counts joint_;
+  std::deque<Counts> pairs_;
+  std::vector<bool> is_counted_;
+  std::vector<std::uint32_t> chosen_;
+  std::vector<Demand> demands_;
+  std::vector<Word> mask_;
+  std::vector<Passed> hits_;
+  std::size_t visits_ = 0;
+  std::size_t reported_ = 0;
+  double passed_ = 0;
+};
+
+}  // namespace
+
+void search(const Sample& sample, const Events& events, std::size_t length, Collector& collector,
+            const Context& context) {
+  const Panels panels(events);
+  length = std::min(length, panels.columns.size());
+  const Frame frame = frame_of(sample, panels, context);
+  Counts counts(panels, sample.class_count());
+  Walker::count_all(frame, sample.class_count(), counts);
+  std::optional<Covers> recounter;
+  if (sample.weights || sample.rows() >= 1U << 23U) recounter.emplace(sample.inputs, sample);
+  const double noise = recounter ? 1e-6 * std::sqrt(frame.segments.size()) * outcome_of(sample).weight : 0;
+  Pace pace(panels, length, context);
+  const Shared shared{
+      sample, events, panels, collector, pace, recounter ? &*recounter : nullptr, static_cast<float>(noise)};
+  // The first columns begin the most conjunctions, so they are taken in turn and not in blocks.
+  std::atomic<std::size_t> next = 0;
+  context.parallel_for(std::min<std::size_t>(panels.columns.size(), 256), [&](std::size_t) {
+    std::optional<Walker> walker;
+    for (std::size_t column = next++; column < panels.columns.size(); column = next++)
+      (walker ? *walker : walker.emplace(shared, length)).visit(frame, counts, column, length);
+    if (walker) walker->refresh();
+  });
+}
+
+}  // namespace assay::kit
