@@ -30,7 +30,7 @@ bool echoes(const Covering& rule, const std::vector<Covering>& kept, double limi
 namespace {
 
 constexpr double search_budget = 1e11;
-const std::size_t usual_max_rules = atoi(getenv("D"));
+constexpr std::size_t usual_max_rules = 100;
 
 void sort_by_strength(std::vector<kit::Find>& finds, const Problem& problem) {
   // Rounded, since equal differences of shares need not be equal in their last bits.
@@ -113,7 +113,7 @@ class Kora final : public Trainer {
                 .between(0, 1),
             number("max-correlation", {}, "The largest correlation of two rules for one class. Tuned by default.")
                 .between(0, 1),
-            integer("max-rules", {}, "The most rules. By default 60, or no limit when all three thresholds are given.")
+            integer("max-rules", {}, "The most rules. By default 100, or no limit when all three thresholds are given.")
                 .at_least(1),
             kit::permutations_parameter()}};
   }

@@ -10,11 +10,12 @@ namespace {
 using namespace assay;
 
 /// One vote counts as this much in the logarithm of the odds.
-const double vote_worth = atof(getenv("A"));
+constexpr double vote_worth = 1.6;
+constexpr double condition_price = 0.3;
 constexpr std::size_t most_drawn = 2048;
 /// The work that may go into searching again as the votes change.
 constexpr double repeat_budget = 3e9;
-const std::size_t most_searches = atoi(getenv("B"));
+constexpr std::size_t most_searches = 10;
 
 class Election {
  public:
@@ -67,8 +68,7 @@ class Election {
   double merit(const Covering& rule) const {
     double gain = 0;
     kit::for_each_row(rule.rows, [&, gains = gains_[rule.find.then].data()](Row row) { gain += gains[row]; });
-    static const double c = atof(getenv("C"));
-    return gain - c * static_cast<double>(rule.find.events.size());
+    return gain - condition_price * static_cast<double>(rule.find.events.size());
   }
 
   void vote(const Covering& rule) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/table.hpp>
+#include <compare>
 
 namespace assay {
 
@@ -40,7 +41,7 @@ struct Condition {
   bool takes_every_value() const;
   bool is_equality() const;
 
-  bool operator==(const Condition&) const = default;
+  auto operator<=>(const Condition&) const = default;
 };
 
 /// Conditions that must all hold.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "predict/rule_rows.hpp"
 #include "predict/scores.hpp"
 
 namespace assay {
@@ -68,12 +69,16 @@ class FormPredictor {
   }
 
   void operator()(const RuleSet& set) const {
+    const RuleRows rows(set);
     in_blocks([&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row) std::ranges::copy(set.fallback, answer(row).begin());
       if (set.way == RuleSet::Way::ordered) {
-        answer_in_order(set, begin, end);
+        // The first rule that holds has the last word.
+        rows.for_each(table_, begin, end, [&](std::size_t rule, std::size_t row) {
+          std::ranges::copy(set.rules[rule].estimate, answer(row).begin());
+        });
       } else {
-        vote(set, begin, end);
+        vote(set, rows, begin, end);
       }
       decide(begin, end);
     });
@@ -135,20 +140,12 @@ class FormPredictor {
     return estimates;
   }
 
-  /// Backwards, so that the first rule that holds has the last word.
-  void answer_in_order(const RuleSet& set, std::size_t begin, std::size_t end) const {
-    for (std::size_t i = set.rules.size(); i-- > 0;) {
-      for (const Row row : rows_where(set.rules[i].when, table_, begin, end))
-        std::ranges::copy(set.rules[i].estimate, answer(row).begin());
-    }
-  }
-
-  void vote(const RuleSet& set, std::size_t begin, std::size_t end) const {
+  void vote(const RuleSet& set, const RuleRows& rows, std::size_t begin, std::size_t end) const {
     const bool scores = set.way == RuleSet::Way::scores;
     for (std::size_t i = begin * width_; scores && i < end * width_; ++i) answers_[i] = std::log(answers_[i]);
-    for (const Rule& rule : set.rules) {
-      for (const Row row : rows_where(rule.when, table_, begin, end)) answer(row)[rule.then] += rule.weight;
-    }
+    rows.for_each(table_, begin, end, [&](std::size_t rule, std::size_t row) {
+      answer(row)[set.rules[rule].then] += set.rules[rule].weight;
+    });
     for (std::size_t row = begin; row < end; ++row) {
       if (scores && softmax(answer(row))) continue;
       const double total = std::accumulate(answer(row).begin(), answer(row).end(), 0.0);

@@ -34,13 +34,12 @@ Covers::Covers(const Table& table, const Sample& sample)
 }
 
 const Bits& Covers::of(const Condition& condition) const {
-  Key key{condition.column, condition.test, condition.low, condition.high, condition.levels, condition.missing};
   std::unique_lock lock(mutex_);
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  if (const auto found = known_.find(condition); found != known_.end()) return found->second;
   lock.unlock();
   Bits bits = bits_where({condition}, table_);
   lock.lock();
-  return known_.emplace(std::move(key), std::move(bits)).first->second;
+  return known_.emplace(condition, std::move(bits)).first->second;
 }
 
 Bits Covers::of(const Conjunction& conjunction) const {

@@ -2,6 +2,7 @@
 #include <array>
 #include <assay/kit/bits.hpp>
 #include <bit>
+#include <utility>
 
 #include "rules/frame.hpp"
 
@@ -67,7 +68,55 @@ void project_frame(const Frame& whole, const Word* mask, std::size_t first_base,
   }
 }
 
-/// A lane for each base, so that nothing is summed across lanes. Bytes can count the bits of 31 words.
+#if HWY_TARGET != HWY_AVX3_DL && HWY_TARGET != HWY_SCALAR
+using Words = hn::Vec<hn::Rebind<Word, Floats>>;
+
+/// Bytes can count the bits of up to 31 words.
+template <class Next>
+HWY_INLINE Words count_few(std::size_t words, const Next& next) {
+  const hn::Rebind<Word, Floats> tag;
+  const hn::Repartition<std::uint8_t, Floats> bytes;
+  auto by_byte = hn::Zero(bytes);
+  for (std::size_t word = 0; word < words; ++word)
+    by_byte = hn::Add(by_byte, hn::PopulationCount(hn::BitCast(bytes, next())));
+  const auto four = hn::BitCast(tag, by_byte);
+  const auto two =
+      hn::Add(hn::And(four, hn::Set(tag, 0x00FF00FF)), hn::And(hn::ShiftRight<8>(four), hn::Set(tag, 0x00FF00FF)));
+  return hn::ShiftRight<16>(hn::Add(two, hn::ShiftLeft<16>(two)));
+}
+
+/// Adds two words to a digit of a counter that is sliced into bits, and returns the carry.
+HWY_INLINE Words carry(Words& digit, Words a, Words b) {
+  const Words either = hn::Xor(digit, a);
+  const Words over = hn::Or(hn::And(digit, a), hn::And(either, b));
+  digit = hn::Xor(either, b);
+  return over;
+}
+
+/// Harley and Seal's way, which counts bits only once in eight words.
+template <class Next>
+HWY_INLINE Words count_by_eights(std::size_t rounds, const Next& next) {
+  const Words zero = hn::Zero(hn::Rebind<Word, Floats>());
+  Words ones = zero;
+  Words twos = zero;
+  Words fours = zero;
+  Words sum = zero;
+  const auto next_four = [&] {
+    const Words first = carry(ones, next(), next());
+    return carry(twos, first, carry(ones, next(), next()));
+  };
+  for (std::size_t done = 0; done < rounds; done += 31) {
+    sum = hn::Add(sum, count_few(std::min<std::size_t>(31, rounds - done), [&] {
+                    const Words first = next_four();
+                    return carry(fours, first, next_four());
+                  }));
+  }
+  for (const Words digit : {fours, twos, ones}) sum = hn::Add(hn::Add(sum, sum), count_few(1, [&] { return digit; }));
+  return sum;
+}
+#endif
+
+/// A lane for each base, so that nothing is summed across lanes.
 HWY_INLINE hn::Vec<Floats> count_words(const Word* bits, std::size_t stride, const Word* mask, std::size_t mask_stride,
                                        std::size_t words) {
   const hn::Rebind<Word, Floats> tag;
@@ -77,19 +126,14 @@ HWY_INLINE hn::Vec<Floats> count_words(const Word* bits, std::size_t stride, con
     sum = hn::Add(sum, hn::PopulationCount(
                            hn::And(hn::LoadU(tag, bits + word * stride), hn::Set(tag, mask[word * mask_stride]))));
 #else
-  const hn::Repartition<std::uint8_t, Floats> bytes;
-  const auto low_bytes = hn::Set(tag, 0x00FF00FF);
-  for (std::size_t word = 0; word < words;) {
-    auto by_byte = hn::Zero(bytes);
-    for (const std::size_t end = std::min(words, word + 31); word < end; ++word, bits += stride, mask += mask_stride) {
-      by_byte =
-          hn::Add(by_byte, hn::PopulationCount(hn::BitCast(bytes, hn::And(hn::LoadU(tag, bits), hn::Set(tag, *mask)))));
-    }
-    const auto four = hn::BitCast(tag, by_byte);
-    const auto two = hn::Add(hn::And(four, low_bytes), hn::And(hn::ShiftRight<8>(four), low_bytes));
-    sum = hn::Add(sum, hn::ShiftRight<16>(hn::Add(two, hn::ShiftLeft<16>(two))));
-  }
-
+  const auto next = [&] {
+    const auto both = hn::And(hn::LoadU(tag, bits), hn::Set(tag, *mask));
+    bits += stride;
+    mask += mask_stride;
+    return both;
+  };
+  if (words >= 32) sum = count_by_eights(std::exchange(words, words % 8) / 8, next);
+  if (words > 0) sum = hn::Add(sum, count_few(words, next));
 #endif
   return hn::ConvertTo(Floats(), hn::BitCast(hn::RebindToSigned<Floats>(), sum));
 }

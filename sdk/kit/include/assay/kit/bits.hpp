@@ -38,14 +38,12 @@ class Covers {
   Outcome unweighted(const Bits& rows) const;
 
  private:
-  using Key = std::tuple<std::size_t, Condition::Test, double, double, std::vector<Code>, bool>;
-
   const Table& table_;
   const Sample& sample_;
   Bits all_;
   std::vector<Bits> classes_;
   mutable std::mutex mutex_;
-  mutable std::map<Key, Bits> known_;
+  mutable std::map<Condition, Bits> known_;
 };
 
 }  // namespace assay::kit
