@@ -22,3 +22,14 @@ if(MPI_FOUND)
   add_dependencies(assay assay_mpi)
   install(TARGETS assay_mpi LIBRARY DESTINATION lib)
 endif()
+
+# The report's page, as one script with D3 and one style sheet, which report.cpp embeds.
+find_file(D3_SCRIPT d3.min.js PATHS /usr/share/nodejs/d3/dist /usr/share/javascript/d3 REQUIRED)
+set(page_scripts dom charts overview network sides trees terms models main)
+list(TRANSFORM page_scripts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/report/page/\\0.js")
+set(page_script ${CMAKE_CURRENT_BINARY_DIR}/page.js)
+set(page_style ${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.css)
+add_custom_command(OUTPUT ${page_script} DEPENDS ${page_scripts}
+                   COMMAND ${CMAKE_COMMAND} -E cat ${D3_SCRIPT} ${page_scripts} > ${page_script})
+set_source_files_properties(report/report.cpp PROPERTIES OBJECT_DEPENDS "${page_script};${page_style}"
+  COMPILE_DEFINITIONS "ASSAY_PAGE_SCRIPT=\"${page_script}\";ASSAY_PAGE_STYLE=\"${page_style}\"")

@@ -7,8 +7,9 @@
     g++ cmake ninja-build pkg-config libboost-dev libyaml-cpp-dev libeigen3-dev libspdlog-dev libfmt-dev libtbb-dev
     libhwy-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libcsv-dev libcereal-dev zlib1g-dev libutf8proc-dev
     libhowardhinnant-date-dev libfast-float-dev libopenmpi-dev libgraphviz-dev
+    node-d3
   )
-  test_packages=(libgtest-dev libgmock-dev openmpi-bin)
+  test_packages=(libgtest-dev libgmock-dev openmpi-bin chromium)
   lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle ccache git)
 }
 
@@ -29,4 +30,10 @@ install_missing() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# What the report's browser tests and linters need. A Node.js from elsewhere serves too.
+install_page_tools() {
+  command -v npm >/dev/null || install_missing nodejs npm
+  [[  node_modules -nt package.json ]] || npm install --silent >&2
 }

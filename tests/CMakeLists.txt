@@ -28,3 +28,6 @@ add_test_plugin(no_plugin misbehaving/unloadable.cpp NO_PLUGIN)
 add_test_plugin(other_abi misbehaving/unloadable.cpp CRASHES_ON_LOAD OTHER_ABI)
 add_test_plugin(debug_containers misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLIBCXX_DEBUG)
 add_test_plugin(old_strings misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLIBCXX_USE_CXX11_ABI=0)
+
+add_test(NAME Report.WorksInChromium COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/report/page.test.mjs)
+set_tests_properties(Report.WorksInChromium PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 600)

@@ -39,6 +39,7 @@ int compare_command(const Options& options, const Catalog& catalog);
 int validate_command(const Options& options, const Catalog& catalog);
 int describe_command(const Options& options, const Catalog& catalog);
 int predict_command(const Options& options, const Catalog& catalog);
+int diff_command(const Options& options, const Catalog& catalog);
 int export_command(const Options& options, const Catalog& catalog);
 int plugins_command(const Options& options, const Catalog& catalog);
 int schema_command(const Options& options, const Catalog& catalog);

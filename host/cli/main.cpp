@@ -133,6 +133,11 @@ class CommandLine {
         .add_option("--as", options_.format, "An exporter. Its parameters are flags too: see `assay plugins FORMAT`")
         ->type_name("FORMAT");
     exporting.allow_extras();
+
+    CLI::App& diff = add("diff", "Show two models side by side, and the rows on which they disagree", diff_command);
+    add_model(diff, "MODEL");
+    add_model(diff, "OTHER");
+    add_table(diff);
   }
 
   void add_plugin_commands() {

@@ -1,3 +1,4 @@
+// The HTML report. page/types.d.ts describes the data that the page gets.
 #pragma once
 
 #include <ostream>
@@ -6,7 +7,9 @@
 
 namespace assay::host {
 
-inline Value report_details(const Plan&, const Standings&, const TaskTrials&, const Context&) { return {}; }
-inline void write_report(const Value&, const Value::List&, const std::string&, std::ostream&) {}
+/// What the page shows of one task beyond its scores; null for a task that is past the report's limits.
+Value report_details(const Plan& plan, const Standings& standings, const TaskTrials& trials, const Context& context);
+
+void write_report(const Value& results, const Value::List& details, const std::string& experiment, std::ostream& out);
 
 }  // namespace assay::host

@@ -15,10 +15,12 @@ Value pipeline_json(const Standing& standing, const PlannedTask& task) {
   Map metrics;
   for (std::size_t i = 0; i < standing.scores.size(); ++i) {
     const Interval& interval = standing.scores[i].interval;
-    metrics.emplace_back(task.metrics[i].name(), Map{{"mean", interval.mean},
-                                                     {"sd", interval.sd},
-                                                     {"interval", List{interval.low, interval.high}},
-                                                     {"splits", standing.scores[i].splits}});
+    metrics.emplace_back(task.metrics[i].name(),
+                         Map{{"mean", interval.mean},
+                             {"sd", interval.sd},
+                             {"interval", List{interval.low, interval.high}},
+                             {"lower_is_better", task.metrics[i].entry->description.lower_is_better},
+                             {"splits", standing.scores[i].splits}});
   }
   Map json{{"name", standing.pipeline->name},
            {"steps", standing.steps},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <assay/model_file.hpp>
+#include <assay/print.hpp>
 #include <assay/reliance.hpp>
 #include <cmath>
 
@@ -16,7 +17,7 @@ namespace assay::host {
 namespace {
 
 constexpr std::size_t inner_folds = 5;
-constexpr std::size_t examined_splits = 30;  // More would tell no more about a pipeline's habits.
+
 constexpr std::size_t examined_rows = 1000;
 
 /// A row that the split repeats weighs more.
@@ -146,7 +147,9 @@ void carry_out(const Plan& plan, const Trial& trial, const TrialServices& servic
   if (trial.split == 0 || trial.is_refit()) result.steps = to_json(model.steps);
   if (by_position) return;
   if (trial.split < examined_splits || trial.is_refit()) examine(model, training, trial, context, result);
-  if (trial.split == trial.task.saved_trial()) result.model = model_to_json(model);
+  if (trial.split != trial.task.saved_trial()) return;
+  result.model = model_to_json(model);
+  if (form_of(model) == Form::forest) result.unreadable = to_text(model);
 }
 
 }  // namespace

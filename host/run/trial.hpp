@@ -6,6 +6,9 @@
 
 namespace assay::host {
 
+/// More would tell no more about a pipeline's habits.
+inline constexpr std::size_t examined_splits = 30;
+
 /// Fits, predicts and scores. A failure comes back as a result.
 TrialResult run_trial(const Plan& plan, const Trial& trial, const TrialServices& services);
 

@@ -22,9 +22,10 @@ struct TrialResult {
   double explained = missing_number;       ///< The share of the target's impurity that the model removes.
   std::map<std::string, double> reliance;
   std::vector<std::string> notices;
-  std::string steps;   ///< In JSON.
-  std::string chosen;  ///< What `best-of` chose.
-  std::string model;   ///< The model's file, if it is to be saved.
+  std::string steps;       ///< In JSON.
+  std::string chosen;      ///< What `best-of` chose.
+  std::string model;       ///< The model's file, if it is to be saved.
+  std::string unreadable;  ///< What the report shows of a saved forest, which spares it reading the file.
 };
 
 std::string to_bytes(const TrialResult& result);

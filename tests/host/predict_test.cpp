@@ -57,6 +57,17 @@ TEST_F(Predict, ExplainsAndKeeps) {
             "prediction,p(a),p(b),why,who\nb,0,1,x > 3,007\n");
 }
 
+TEST_F(Predict, DiffSaysWhereTwoModelsDisagreeAndWhoIsRight) {
+  const std::string csv =
+      table("x,y", 100, [](std::size_t i) { return fmt::format("{},{}", i, i < 50 || i >= 90 ? "a" : "b"); });
+  train(csv, "[{cart: {max-depth: 1}}]");
+  output("mv m.json stump.json");
+  train(csv);
+  EXPECT_THAT(output("assay diff m.json stump.json t.csv"),
+              testing::AllOf(HasSubstr("agree on 90%"),
+                             HasSubstr("x > 89.5: they differ on 10 of 10 rows; there A is right on 100%, B on 0%")));
+}
+
 TEST_F(Predict, ADamagedModelGetsAClearError) {
   train("x,y\n1,a\n2,a\n4,b\n");
   for (const auto& [edit, message] :

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <assay/model.hpp>
+
+namespace assay::host {
+
+/// The model as the page draws it, with at most so many nodes, rules or terms.
+Value model_view(const Model& model, std::size_t most);
+
+}  // namespace assay::host

@@ -1,0 +1,145 @@
+// One model. The view depends only on its form, so any plugin's model gets it.
+
+/** Drawn when it is first opened. @param {string} title @param {() => Child} draw */
+function folded(title, draw) {
+  const box = html(
+    "details",
+    {toggle: () => void (box.children.length === 1 && fill(box, {}, [draw()]))},
+    html("summary", {}, title),
+  );
+  return box;
+}
+
+/** @param {Task} task @param {Model} model */
+function rulesView(task, {rules = [], way, otherwise}) {
+  const ways = {
+    ordered: "The first rule that holds decides",
+    votes: "The rules that hold vote",
+    scores: "Each rule that holds multiplies the odds of its class",
+  };
+  const hasClasses = task.classes.length > 0;
+  const header = [
+    "if",
+    "then",
+    ...(way === "scores" ? ["odds ×"] : []),
+    "rows",
+    ...(hasClasses ? ["precision", "complete", "lift", "adjusted p"] : []),
+  ];
+  const rows = rules.map((rule) =>
+    [
+      rule.when,
+      rule.then,
+      ...(way === "scores" ? [Math.exp(rule.weight)] : []),
+      rule.rows,
+      rule.precision,
+      rule.completeness,
+      rule.lift,
+      rule.p,
+    ].slice(0, header.length),
+  );
+  /** @type {Series[]} */
+  const series = task.classes.map((name) => {
+    const own = rules.filter((rule) => rule.then === name);
+    return {
+      name: own.length > 0 ? name : "",
+      kind: "dots",
+      colour: classColour(task, name),
+      points: own.map((rule) => [rule.completeness, rule.precision]),
+      labels: own.length > 1 ? own.map((rule) => rule.when) : undefined,
+    };
+  });
+  /** @param {Cell} cell @param {number} column */
+  const draw = (cell, column) =>
+    column === 1 && hasClasses
+      ? [swatch(classColour(task, String(cell))), String(cell)]
+      : typeof cell === "number" && shown(cell, 2);
+  const list = table("Rules", header, rows, draw);
+  list.classList.add("rules");
+  return [
+    html("p", {}, `${ways[/** @type {keyof ways} */ (way)]}. Otherwise: ${otherwise}.`),
+    list,
+    hasClasses &&
+      rules.length > 0 &&
+      xyChart(
+        {
+          title: "Precision against completeness",
+          x: "completeness: the share of its class covered",
+          y: "precision: the share that is right",
+          series,
+        },
+        200,
+      ),
+  ];
+}
+
+/** A path of subtrees and a histogram are drawn; any other summary is a table. @param {Task} task @param {Summary} summary */
+function summaryView(task, {title, header, rows}) {
+  const numbers = /** @type {number[][]} */ (rows);
+  if (header[0] === "leaves" && rows.length > 1) {
+    /** @type {Series[]} */
+    const series = header.flatMap((name, i) =>
+      name.endsWith("risk")
+        ? [
+            {
+              name,
+              kind: "line",
+              colour: name.startsWith("training") ? GREY : INK,
+              points: numbers.map((row) => [row[0], row[i]]),
+            },
+          ]
+        : [],
+    );
+    return xyChart({title, x: "leaves", y: "risk per row", logX: true, series}, 180);
+  }
+  if (header[0] === "from" && header[1] === "to") {
+    return xyChart(
+      {
+        title,
+        x: "score",
+        y: "rows",
+        series: header
+          .slice(2)
+          .map((name, c) => ({
+            name,
+            kind: "bars",
+            colour: classColour(task, name),
+            points: numbers.map((row) => [row[0], row[c + 2], row[1]]),
+          })),
+      },
+      180,
+    );
+  }
+  return rows.length > 3 && header.length > 8
+    ? folded(title, () => table(title, header, rows))
+    : table(title, header, rows);
+}
+
+/** @param {Task} task @param {View} view */
+function modelView(task, {name, model, line}) {
+  if (!model) return aside("No model was saved. With several splits that takes `refit: true`.");
+  const fitted =
+    line &&
+    xyChart({
+      title: "The fit",
+      x: line.input,
+      y: task.target,
+      note: line.points.length > 0 ? `The dots are a sample of ${line.points.length} rows.` : "",
+      series: [
+        {name: "", kind: "dots", colour: GREY, points: line.points},
+        {name, kind: "line", colour: pipelineColour(task, name), points: line.fitted},
+      ],
+    });
+  return [
+    fitted,
+    model.nodes && treeDiagram(task, model.nodes),
+    model.rules && rulesView(task, model),
+    model.effects && termsView(task, model),
+    model.text !== undefined && html("pre", {}, model.text),
+    Boolean(model.hidden) &&
+      aside(
+        `${shown(model.hidden)} more ${model.nodes ? "nodes" : model.rules ? "rules" : "terms"} are left out here. \`assay export\` shows the whole model.`,
+      ),
+    model.summaries.map((summary) => summaryView(task, summary)),
+    model.notes.map(aside),
+  ];
+}
