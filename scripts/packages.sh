@@ -9,7 +9,7 @@
     libhowardhinnant-date-dev libfast-float-dev libopenmpi-dev libgraphviz-dev
     node-d3
   )
-  test_packages=(libgtest-dev libgmock-dev openmpi-bin chromium)
+  test_packages=(libgtest-dev libgmock-dev openmpi-bin chromium clang-19 dpkg-dev file sqlite3)
   lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle ccache git)
 }
 

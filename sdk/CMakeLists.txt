@@ -28,3 +28,12 @@ install(TARGETS assay_sdk assay_kit EXPORT assay LIBRARY DESTINATION lib)
 install(DIRECTORY include/ kit/include/ DESTINATION include)
 install(EXPORT assay NAMESPACE assay:: FILE assay-targets.cmake DESTINATION lib/cmake/assay)
 install(FILES cmake/assay-config.cmake cmake/assay_add_plugin.cmake DESTINATION lib/cmake/assay)
+install(DIRECTORY template DESTINATION share/assay)
+
+# The build tree serves plugin projects too.
+export(EXPORT assay NAMESPACE assay:: FILE ${PROJECT_BINARY_DIR}/lib/cmake/assay/assay-targets.cmake)
+foreach(file assay-config.cmake assay_add_plugin.cmake)
+  configure_file(cmake/${file} ${PROJECT_BINARY_DIR}/lib/cmake/assay/${file} COPYONLY)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/assay)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/template ${PROJECT_BINARY_DIR}/share/assay/template SYMBOLIC)

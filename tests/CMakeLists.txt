@@ -31,3 +31,10 @@ add_test_plugin(old_strings misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLIBCXX_
 
 add_test(NAME Report.WorksInChromium COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/report/page.test.mjs)
 set_tests_properties(Report.WorksInChromium PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 600)
+
+add_test_plugin(faulty misbehaving/faulty.cpp)
+
+# The tests build the templates as an author would. This target only shows them to the linter.
+file(GLOB template_sources ${PROJECT_SOURCE_DIR}/sdk/template/*/*.cpp)
+add_library(templates OBJECT EXCLUDE_FROM_ALL ${template_sources})
+target_link_libraries(templates PRIVATE assay::kit)

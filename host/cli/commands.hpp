@@ -42,6 +42,8 @@ int predict_command(const Options& options, const Catalog& catalog);
 int diff_command(const Options& options, const Catalog& catalog);
 int export_command(const Options& options, const Catalog& catalog);
 int plugins_command(const Options& options, const Catalog& catalog);
+int new_command(const Options& options, const Catalog& catalog);
+int check_command(const Options& options, const Catalog& catalog);
 int schema_command(const Options& options, const Catalog& catalog);
 
 }  // namespace assay::host

@@ -145,6 +145,17 @@ class CommandLine {
     plugins.add_option("NAME", options_.name, "An algorithm");
     plugins.add_flag("--json", options_.json, "As JSON");
     plugins.add_flag("--markdown", options_.markdown, "As a reference in Markdown");
+
+    CLI::App& fresh = add("new", "Write a working plugin with its project, a test and an experiment", new_command);
+    fresh.add_option("NAME", options_.name, "Lower-case words joined by hyphens")->required();
+    fresh.add_option("--kind", options_.kind,
+                     "reader, transform, trainer (the default), pruner, resampler, metric or exporter");
+
+    CLI::App& check = add("check", "Test a plugin against the rules of its kind", check_command);
+    check.add_option("LIBRARY", options_.name, "The plugin's file")->required();
+    check.add_option("--only", options_.only, "One algorithm, or one check as ALGORITHM/CHECK");
+    check.add_option("--data", options_.data, "A file that a reader can read")->type_name("FILE");
+    check.add_flag("--in-process", options_.in_process, "Run the checks in this process, for a debugger");
   }
 
   CLI::App app_{"Data mining whose results people can read.", "assay"};

@@ -21,6 +21,9 @@ class Catalog {
   /// one name, the first stays.
   explicit Catalog(const std::vector<std::filesystem::path>& libraries);
 
+  /// Adds the algorithm in place of any other of its name.
+  const Entry& prefer(Entry entry) { return entries_.insert_or_assign(entry.name(), entry).first->second; }
+
   const Entry* find(const std::string& name) const;
   /// Throws an Error, with a suggestion, when there is no such algorithm of that kind.
   const Entry& get(Kind kind, const std::string& name) const;

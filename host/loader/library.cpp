@@ -31,10 +31,6 @@ std::string tag_difference(const std::string& tag) {
   return "with another standard library or string ABI (_GLIBCXX_USE_CXX11_ABI)";
 }
 
-bool is_plain_name(const std::string& name) {
-  return !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
-}
-
 void check_description(const Description& description) {
   const auto is_reserved = [](const std::string& name) {
     return name == "each" || name == "best-of" || name == "skip" || name == "seed";
@@ -56,6 +52,10 @@ void check_description(const Description& description) {
 }
 
 }  // namespace
+
+bool is_plain_name(const std::string& name) {
+  return !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
+}
 
 void check_library(const std::filesystem::path& file) {
   check_whole(file);

@@ -29,7 +29,9 @@ Value curves_of(const Pooled& tested, Code positive, const Outcome& all) {
       roc.push_back(brief({rates[0], rates[1]}));
       drawn = rates[0] + rates[1];
     }
-    if (!is_last && part[0] < all.weight / 10) continue;
+    // A rare class has all its likely rows in the first tenth, so a wide fall in the probability ends a part too.
+    const bool falls = !is_last && part[0] >= 8 && part[1] / part[0] + scores[order[i + 1]] > 0.15;
+    if (!is_last && !falls && part[0] < all.weight / 10) continue;
     calibration.push_back(brief({part[1] / part[0], part[2] / part[0]}));
     part = {};
   }

@@ -11,12 +11,6 @@
 namespace assay::host {
 namespace {
 
-/// An error that already names its step.
-class StepError : public Error {
- public:
-  using Error::Error;
-};
-
 /// A pruner's refits say nothing: their notices would be about rows that the user never chose.
 class Muted final : public TrialServices {
  public:
@@ -109,11 +103,7 @@ class Fitter {
     Model model;
     run(step, [&](Context& context) {
       model = step.create<Trainer>()->train(current_, context);
-      model.columns = current_.inputs.variables();
-      model.target = sample_.target.shared_variable();
-      model.outcome = outcome_of(sample_);
-      model.positive = sample_.positive;
-      model.costs = sample_.costs;
+      frame(model, current_);
       if (form_of(model) == Form::tree || form_of(model) == Form::rules) model.events = count_events(current_);
       check(model, step);
       lineage_.restate(model);
@@ -161,8 +151,10 @@ void in_step(const std::string& name, const TrialServices& services, const std::
     run();
   } catch (const StepError&) {
     throw;
+  } catch (const Error& error) {
+    throw StepError(fmt::format("\"{}\": {}", name, error.what()), true);
   } catch (...) {
-    throw StepError(fmt::format("\"{}\": {}", name, current_error()));
+    throw StepError(fmt::format("\"{}\": {}", name, current_error()), false);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <assay/error.hpp>
+
 #include "base/hash.hpp"
 #include "base/threads.hpp"
 #include "experiment/experiment.hpp"
@@ -10,6 +12,13 @@ namespace assay::host {
 class TrialServices : public PoolServices {
  public:
   virtual void entering(const std::string& /*algorithm*/) const {}
+};
+
+/// An error that names its step.
+class StepError : public Error {
+ public:
+  StepError(const std::string& message, bool meant) : Error(message), is_meant(meant) {}
+  bool is_meant;  ///< The step threw an Error, and not some other exception.
 };
 
 struct Fitting {

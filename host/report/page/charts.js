@@ -1,7 +1,8 @@
 // Charts. Each is a self-contained SVG, with its legend inside, so that it can be saved for a paper.
 
 const INK = "#1f2933";
-const chartWidth = () => Math.min(520, window.innerWidth - 58);
+let widestChart = 520; // eslint-disable-line prefer-const -- three models side by side lower it
+const chartWidth = () => Math.min(widestChart, window.innerWidth - 58);
 
 /** @param {number} x @param {number} y @param {string} content @param {Record<string, string | number>} [more] */
 const label = (x, y, content, anchor = "start", more = {}) =>
@@ -94,7 +95,7 @@ function ticksOf(scale, log, count = 5) {
     log && ticks.length > 7
       ? ticks.filter((tick) => (ticks.length > 22 ? /^1e/ : /^[125]e/).test(tick.toExponential()))
       : ticks;
-  return round.filter((_, i) => i % Math.ceil(round.length / 8) === 0);
+  return round.filter((_, i) => i % Math.ceil(round.length / (count + 2)) === 0);
 }
 
 /** @param {number} tick */
@@ -103,13 +104,13 @@ const tickText = (tick) => (Math.abs(tick) >= 1e5 ? d3.format(".6~s")(tick) : sh
 /** @param {ReturnType<typeof scaleFor>} x @param {number} bottom @param {{x: string, logX?: boolean}} plot */
 function xAxis(x, bottom, plot) {
   const [left, right] = x.range();
-  const ticks = ticksOf(x, plot.logX, right - left < 330 ? 3 : 5).map((tick) => [
+  const ticks = ticksOf(x, plot.logX, right - left < 330 ? 2 : 5).map((tick) => [
     segment(x(tick), 8, x(tick), bottom),
     label(x(tick), bottom + 15, tickText(tick), "middle"),
   ]);
   return [
     ticks,
-    label((left + right) / 2, bottom + 32, wrapped(plot.x, Math.floor((right - left) / 6), 1)[0], "middle", {
+    label(right, bottom + 32, wrapped(plot.x, Math.floor(right / 7), 1)[0], "end", {
       fill: "#52606d",
     }),
   ];

@@ -9,7 +9,7 @@ function dataView(task, details) {
     html(
       "p",
       {},
-      `${shown(task.rows)} rows${details ? ` and ${shown(details.inputs)} inputs, read as ${details.read}` : ""}. The target is ${task.target}${task.positive === null ? "" : `, and its positive class ${task.positive}`}.`,
+      `${shown(task.rows)} rows${details ? ` and ${shown(details.inputs)} input${details.inputs > 1 ? "s" : ""}, read as ${details.read}` : ""}. The target is ${task.target}${task.positive === null ? "" : `, and its positive class ${task.positive}`}.`,
     ),
     task.notices.length > 0
       ? html(
@@ -37,7 +37,7 @@ function taskView({results, details}, index) {
       more
         ? sideBySide(task, more)
         : aside(
-            "The report has models and curves only for the first tasks, and for pipelines that did not fail. `assay export` shows any saved model.",
+            "The report has models and curves only for the first tasks, and for pipelines that did not fail. “assay export” shows any saved model.",
           ),
     ),
     section("reading", "How the data was read", dataView(task, more)),
@@ -62,7 +62,7 @@ function showPage() {
     section(
       "experiment",
       "The experiment",
-      html("p", {}, "Saved as a file, `assay run` repeats this run."),
+      html("p", {}, "Saved as a file, “assay run” repeats this run."),
       html("pre", {tabindex: 0}, data.experiment),
     ),
     data.omitted.length > 0 &&

@@ -97,14 +97,12 @@ function summaryView(task, {title, header, rows}) {
         title,
         x: "score",
         y: "rows",
-        series: header
-          .slice(2)
-          .map((name, c) => ({
-            name,
-            kind: "bars",
-            colour: classColour(task, name),
-            points: numbers.map((row) => [row[0], row[c + 2], row[1]]),
-          })),
+        series: header.slice(2).map((name, c) => ({
+          name,
+          kind: "bars",
+          colour: classColour(task, name),
+          points: numbers.map((row) => [row[0], row[c + 2], row[1]]),
+        })),
       },
       180,
     );
@@ -116,7 +114,7 @@ function summaryView(task, {title, header, rows}) {
 
 /** @param {Task} task @param {View} view */
 function modelView(task, {name, model, line}) {
-  if (!model) return aside("No model was saved. With several splits that takes `refit: true`.");
+  if (!model) return aside("No model was saved. With several splits that takes “refit: true”.");
   const fitted =
     line &&
     xyChart({
@@ -137,7 +135,7 @@ function modelView(task, {name, model, line}) {
     model.text !== undefined && html("pre", {}, model.text),
     Boolean(model.hidden) &&
       aside(
-        `${shown(model.hidden)} more ${model.nodes ? "nodes" : model.rules ? "rules" : "terms"} are left out here. \`assay export\` shows the whole model.`,
+        `${shown(model.hidden)} more ${model.nodes ? "nodes" : model.rules ? "rules" : "terms"} are left out here. “assay export” shows the whole model.`,
       ),
     model.summaries.map((summary) => summaryView(task, summary)),
     model.notes.map(aside),

@@ -6,6 +6,7 @@ function confusionTable(task, view) {
   if (!counts) return aside("There are too many classes for a confusion table.");
   const many = task.classes.length > 5;
   const header = ["actual ╲ predicted", ...task.classes.map((name, i) => (many ? String(i + 1) : name))];
+  /** @type {Cell[][]} */
   const rows = counts.map((row, i) => [(many ? `${i + 1} ` : "") + task.classes[i], ...row]);
   const whole = table(`Confusion of ${view.name}`, header, rows, (cell, column, row) => {
     const share = Number(cell) / d3.sum(counts[rows.indexOf(row)]) || 0;
@@ -37,11 +38,13 @@ function classCurves(task, details, views) {
         ),
       ];
       /** @param {{roc: number[][], share: number}} curves */
-      const lift = ({roc, share}) =>
-        roc
-          .slice(1)
-          .map(([alarms, found]) => [share * found + (1 - share) * alarms, found])
-          .map(([taken, found]) => [taken, found / taken]);
+      const lift = ({roc, share}) => {
+        const foundIn = d3
+          .scaleLinear()
+          .domain(roc.map(([alarms, found]) => share * found + (1 - share) * alarms))
+          .range(roc.map((point) => point[1]));
+        return d3.range(2, 101).map((part) => [part / 100, (100 * foundIn(part / 100)) / part]);
+      };
       return grid(
         xyChart({
           title: `ROC curve for ${classes[i]}`,
@@ -182,7 +185,7 @@ function agreement(task, details, names) {
           ),
         ),
         !spots &&
-          aside("Rules are worked out only for pairs of the best pipelines. `assay diff` gives them for any two."),
+          aside("Rules are worked out only for pairs of the best pipelines. “assay diff” gives them for any two."),
       );
     });
   return (
@@ -283,11 +286,13 @@ function sideBySide(task, details) {
   const body = html("div");
   function update() {
     const views = [...new Set(picked)].filter((i) => i >= 0).map((i) => all[i]);
+    widestChart = views.length === 3 && window.innerWidth >= 1100 ? 346 : 520;
+    body.className = `of-${views.length}`;
     replace(
       body,
       html(
         "div",
-        {class: `sides of-${views.length}`},
+        {class: "sides"},
         views.map((view) =>
           html(
             "div",

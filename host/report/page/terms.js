@@ -30,6 +30,16 @@ function bayesView(task, effects, classes) {
     );
   }
   /** @param {Effect} effect */
+  const profileTable = (effect) =>
+    table(
+      `${effect.name} within each class`,
+      ["class", ...effect.terms.map((term) => valueName(effect, term))],
+      classes.map((name, c) => [name, ...effect.terms.map((term) => Math.exp(term.values[c] ?? -Infinity))]),
+      (cell) =>
+        typeof cell === "number" &&
+        html("span", {class: "heat", style: `background:rgba(0,114,178,${0.6 * cell})`}, percent(cell)),
+    );
+  /** @param {Effect} effect */
   const profile = (effect) =>
     rowChart({
       title: `${effect.name} within each class`,
@@ -51,7 +61,7 @@ function bayesView(task, effects, classes) {
     chooser(
       "Profile of",
       effects.map((effect) => effect.name),
-      (i) => profile(effects[i]),
+      (i) => (classes.length > 5 ? profileTable : profile)(effects[i]),
     ),
   ];
 }

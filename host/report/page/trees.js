@@ -1,6 +1,13 @@
 // A tree as a diagram that folds and unfolds. It grows downwards as an outline, so that it fits any screen.
 
 const INDENT = 22;
+const RULER = document.createElement("canvas").getContext("2d");
+
+/** @param {string} text */
+function textWidth(text, weight = "normal") {
+  if (RULER) RULER.font = `${weight} 12px Helvetica, Arial, sans-serif`;
+  return RULER?.measureText(text).width ?? 7 * text.length;
+}
 
 /** @param {Task} task @param {TreeNode} node @param {number} x @param {number} y */
 function classBar(task, node, x, y) {
@@ -58,15 +65,16 @@ function treeDiagram(task, nodes) {
     const node = nodes[index];
     const isOpen = open.has(index) && children[index].length > 0;
     const bar = task.classes.length > 0 ? 78 : 0;
-    const room = Math.max(30, Math.floor((chartWidth() - x - bar - 30) / 6.6));
-    const test = wrapped(node.test || "all rows", room, 3);
+    const room = Math.max(22, Math.floor((chartWidth() - x - bar - 30) / 7.4));
+    const test = wrapped(node.test || "all rows", room, 6);
     const answer = wrapped(
       `${node.answer} · ${shown(node.rows)} rows${node.leaves > 1 && !isOpen ? ` · ${shown(node.leaves)} leaves below` : ""}`,
       room,
       6,
     );
     const height = 14 * (test.length + answer.length) + 8;
-    const width = bar + 24 + 6.7 * Math.max(...[...test, ...answer].map((line) => line.length));
+    const width =
+      bar + 24 + Math.max(...test.map((line) => textWidth(line, "bold")), ...answer.map((line) => textWidth(line)));
     const explain = () => void (rule.textContent = `If ${node.rule} then ${task.target} = ${node.answer}`);
     /** @param {Event} event */
     const keydown = (event) =>

@@ -13,7 +13,7 @@ class CutPoints final : public Transform {
             .parameters = {
                 parameter("columns", Parameter::Type::numbers_by_column,
                           "The cuts by column or glob, as in `{age: [18, 65]}`.")
-                    .required(),
+                    .required(Value::Map{{"x1", Value::List{0.5}}}),
                 flag("missing-bin", false, "Give missing cells a bin of their own. Otherwise they stay missing.")}};
   }
   explicit CutPoints(const Parameters& parameters)

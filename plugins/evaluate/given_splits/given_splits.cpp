@@ -14,11 +14,13 @@ using namespace assay;
 class FoldFile final : public Resampler {
  public:
   static Description describe() {
-    return {
-        .name = "fold-file",
-        .summary = "Cross-validates on the folds that a file gives.",
-        .parameters = {
-            parameter("file", Parameter::Type::file, "One fold number a line, for each row of the data.").required()}};
+    std::string example;
+    for (int row = 0; row < 60; ++row) example += "1\n2\n";
+    return {.name = "fold-file",
+            .summary = "Cross-validates on the folds that a file gives.",
+            .disjoint = true,
+            .parameters = {parameter("file", Parameter::Type::file, "One fold number a line, for each row of the data.")
+                               .required(example)}};
   }
   explicit FoldFile(const Parameters& parameters) : path_(parameters.text("file")) {}
 
@@ -76,9 +78,10 @@ class TestFile final : public Resampler {
   static Description describe() {
     return {.name = "test-file",
             .summary = "Trains on all rows, and tests on those of another file.",
+            .disjoint = true,
             .parameters = {parameter("file", Parameter::Type::table,
                                      "A table with the same columns, which is read with the task's types.")
-                               .required()}};
+                               .required("")}};
   }
 
   std::vector<Split> split(const Sample& sample, std::span<const Row> file_rows, Context& /*context*/) const override {

@@ -49,6 +49,7 @@ class TimeSeries final : public Resampler {
   static Description describe() {
     return {.name = "time-series",
             .summary = "Tests on each of several later stretches, and trains on all the rows before it.",
+            .disjoint = true,
             .parameters = {integer("folds", 5, "How many stretches to test on.").between(1, 1000),
                            parameter("column", Parameter::Type::column,
                                      "The date or number to order by. By default, the file's order.")}};
@@ -87,6 +88,7 @@ class Holdout final : public Resampler {
   static Description describe() {
     return {.name = "holdout",
             .summary = "Tests once, on a share of the rows.",
+            .disjoint = true,
             .parameters = {number("test", 0.3, "The share of the rows to test on.").strictly_between(0, 1),
                            flag("shuffle", true, "Draw a stratified sample. Otherwise the last rows are the test."),
                            parameter("column", Parameter::Type::column,

@@ -14,6 +14,7 @@ class CrossValidation final : public Resampler {
   static Description describe() {
     return {.name = "cross-validation",
             .summary = "Tests on each of several stratified folds in turn, and trains on the others.",
+            .disjoint = true,
             .parameters = {integer("folds", 10, "How many folds.").between(2, 100000),
                            integer("repeats", 1, "How often to do so, with new folds.").between(1, 100000)}};
   }
@@ -53,7 +54,9 @@ std::vector<std::vector<Row>> units_of(const Sample& sample) {
 class LeaveOneOut final : public Resampler {
  public:
   static Description describe() {
-    return {.name = "leave-one-out", .summary = "Tests on each row or group in turn, and trains on all the others."};
+    return {.name = "leave-one-out",
+            .summary = "Tests on each row or group in turn, and trains on all the others.",
+            .disjoint = true};
   }
 
   std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/,

@@ -9,7 +9,8 @@ class Baseline final : public Trainer {
   static Description describe() {
     return {.name = "baseline",
             .summary = "Ignores the inputs, and answers with the class shares or the mean. Any model should beat it.",
-            .gives = Form::tree};
+            .gives = Form::tree,
+            .learns = false};
   }
 
   Model train(const Sample& sample, Context& /*context*/) const override {

@@ -24,11 +24,12 @@ class GivenRules final : public Trainer {
             .summary = "Your own rules, scored and compared like learned ones.",
             .inputs = {.constants = true},
             .gives = Form::rules,
+            .learns = false,
             .parameters = {
                 parameter(
                     "rules", Parameter::Type::texts,
                     "As assay prints them: `If age > 30 and job in {a, b} then good`. The last may be `Otherwise bad`.")
-                    .required(),
+                    .required(Value::List{"If x1 <= 0.2 then 0"}),
                 flag("vote", false, "All the rules that hold vote. Otherwise the first decides.")}};
   }
   explicit GivenRules(const Parameters& parameters)

@@ -136,13 +136,16 @@ class Lookup final : public Predictor {
 class PredictionsFile final : public Trainer {
  public:
   static Description describe() {
+    std::string example = "row,split,prediction\n";
+    for (int row = 1; row <= 120; ++row) example += fmt::format("{},1,0\n", row);
     return {.name = "predictions-file",
             .summary = "Another tool's predictions for this experiment's splits, scored and ranked like the rest.",
             .inputs = {.positions = true},
             .gives = Form::opaque,
+            .learns = false,
             .parameters = {parameter("file", Parameter::Type::file,
                                      "CSV with `row,split,prediction`, and then `p(CLASS)` for the classes.")
-                               .required()}};
+                               .required(example)}};
   }
   explicit PredictionsFile(const Parameters& parameters) : path_(parameters.text("file")) {}
 

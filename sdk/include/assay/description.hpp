@@ -31,11 +31,13 @@ struct Description {
   std::string name;  ///< Lower-case words joined by hyphens.
   std::string summary;
   std::vector<Task> tasks = {Task::classification, Task::regression};
-  Inputs inputs;                        ///< Trainers.
-  std::vector<Form> takes;              ///< Pruners and exporters; empty means any.
-  std::optional<Form> gives;            ///< Trainers, and pruners that change the form.
-  bool lower_is_better = false;         ///< Metrics.
-  bool of_model = false;                ///< Metrics that do not depend on the test rows.
+  Inputs inputs;                 ///< Trainers.
+  std::vector<Form> takes;       ///< Pruners and exporters; empty means any.
+  std::optional<Form> gives;     ///< Trainers, and pruners that change the form.
+  bool learns = true;            ///< Trainers: it beats the baseline on an easy table.
+  bool disjoint = false;         ///< Resamplers: by default no row is tested twice, nor trained on where it is tested.
+  bool lower_is_better = false;  ///< Metrics.
+  bool of_model = false;         ///< Metrics that do not depend on the test rows.
   std::vector<std::string> extensions;  ///< Readers: the files that it opens by default, such as ".csv".
   std::vector<Parameter> parameters;
 };

@@ -29,11 +29,14 @@ struct Parameter {
   bool open_bounds = false;  ///< The bounds themselves are not allowed.
   std::vector<std::string> choices;
   bool is_required = false;
+  /// What `assay check` gives a required parameter; for a file, its contents. Its tables have 120 rows, the inputs
+  /// x1, x2 (numeric) and x3 (nominal), and a target y that is a number or one of the classes 0, 1 and 2.
+  Value example;
 
   Parameter at_least(double bound) const;
   Parameter between(double low, double high) const;
   Parameter strictly_between(double low, double high) const;
-  Parameter required() const;
+  Parameter required(Value for_checks = {}) const;
 };
 
 Parameter integer(std::string name, Value fallback, std::string help);

@@ -28,6 +28,10 @@ struct Sample {
   Sample take(const RowSet& chosen, const Context& context) const;
 };
 
+struct Model;
+/// Tells a model that was trained on the sample its columns, target, outcome and costs.
+void frame(Model& model, const Sample& sample);
+
 Outcome outcome_of(const Sample& sample);
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows);
 

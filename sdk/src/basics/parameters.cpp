@@ -52,8 +52,9 @@ Parameter Parameter::strictly_between(double low, double high) const {
   return bounded;
 }
 
-Parameter Parameter::required() const {
+Parameter Parameter::required(Value for_checks) const {
   Parameter needed = *this;
+  needed.example = std::move(for_checks);
   needed.is_required = true;
   return needed;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <assay/model.hpp>
 #include <assay/sample.hpp>
 #include <assay/text.hpp>
 #include <cmath>
@@ -76,6 +77,14 @@ Outcome outcome_of(const Sample& sample) {
 }
 
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows) { return summarize(sample, rows); }
+
+void frame(Model& model, const Sample& sample) {
+  model.columns = sample.inputs.variables();
+  model.target = sample.target.shared_variable();
+  model.outcome = outcome_of(sample);
+  model.positive = sample.positive;
+  model.costs = sample.costs;
+}
 
 double mean_of(const Column& column, const Sample& sample) {
   const std::span<const double> cells = column.numbers();

@@ -39,6 +39,15 @@ class BinarySplits final : public SplitRule {
   double min_leaf_;
 };
 
+struct ForestOptions {
+  std::size_t trees = 100;
+  std::size_t columns = 0;  ///< Tried at each node. 0 is the root of their number or, for a numeric target, a third.
+  Limits limits;
+};
+
+/// Breiman's random forest, each tree on four fifths of the rows.
+Forest grow_forest(const Sample& sample, const ForestOptions& options, Context& context);
+
 /// The same tree on any number of threads.
 Tree grow(const Sample& sample, const SplitRule& rule, const Limits& limits, const Context& context);
 

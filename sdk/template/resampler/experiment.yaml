@@ -1,0 +1,6 @@
+data: {file: iris.csv, target: class}
+pipelines:
+  cart: [cart, cost-complexity]
+  bayes: [naive-bayes]
+evaluate:
+  split: my-plugin
