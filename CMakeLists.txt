@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 DESCRIPTION "Data mining whose results people can read" LANGUAGES CXX)
 
 option(ASSAY_TESTS "Build the tests" OFF)
+option(ASSAY_FUZZ "Build the fuzzers; needs Clang" OFF)
 option(ASSAY_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,11 +26,18 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>"
                     $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
 
+if(ASSAY_FUZZ)
+  set(ASSAY_SANITIZED ON)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(cereal REQUIRED)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED)
@@ -53,6 +61,7 @@ set(assay_common_headers <algorithm> <array> <cmath> <functional> <map> <memory>
 add_subdirectory(sdk)
 add_subdirectory(host)
 add_subdirectory(plugins)
+add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 if(ASSAY_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+
 # Plugins that misbehave, each in a folder of its own so that a test loads only the one that it wants.
 function(add_test_plugin name source)
   assay_add_plugin(test_${name} ${source})
@@ -9,13 +10,13 @@ function(add_test_plugin name source)
   add_dependencies(assay_tests test_${name})
 endfunction()
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
 add_executable(assay_tests ${test_sources})
 target_include_directories(assay_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests themselves do little work, and compile in half the time like this.
 target_compile_options(assay_tests PRIVATE -O0 -Wno-dangling-else)
-target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main GTest::gmock)
+target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main GTest::gmock )
 target_precompile_headers(assay_tests PRIVATE ${assay_common_headers} <filesystem> <gmock/gmock.h> <assay/plugin.hpp>)
 add_dependencies(assay_tests assay)
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
@@ -38,3 +39,5 @@ add_test_plugin(faulty misbehaving/faulty.cpp)
 file(GLOB template_sources ${PROJECT_SOURCE_DIR}/sdk/template/*/*.cpp)
 add_library(templates OBJECT EXCLUDE_FROM_ALL ${template_sources})
 target_link_libraries(templates PRIVATE assay::kit)
+
+add_test(NAME Sql.AgreesWithPredictForEveryTrainer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/deploy/agree.py $<TARGET_FILE:assay> sqlite)

@@ -25,6 +25,7 @@ class Block final : public Source {
   std::vector<std::string> header() const override { return whole_.header(); }
   std::vector<std::size_t> block_sizes() const override { return {size_}; }
   void read(std::size_t /*block*/, const RowSink& sink) const override { whole_.read(index_, sink); }
+  ColumnRequest declared(std::size_t column) const override { return whole_.declared(column); }
   DecimalMark decimal_mark() const override { return whole_.decimal_mark(); }
 
  private:

@@ -100,6 +100,7 @@ class Hasher {
       hash.add(static_cast<std::uint64_t>(variable.notation.decimal))
           .add(static_cast<std::uint64_t>(variable.notation.dates))
           .add(join(variable.notation.missing, "\n"));
+      for (const auto& [text, level] : variable.notation.spellings) hash.add(text).add(level);
       for (const std::string& level : variable.levels) hash.add(level);
     }
   }

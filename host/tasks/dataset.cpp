@@ -154,7 +154,7 @@ void append_tables(Dataset& data, const Step& split, Context& context) {
   }
 }
 
-void assign_roles(Dataset& data, const Casting& casting, const Context& context) {
+void assign_roles(Dataset& data, const Source& source, const Casting& casting, const Context& context) {
   std::size_t column = 0;
   for (std::size_t i = 0; i < casting.roles.size(); ++i) {
     if (casting.requests[i].skip) continue;
@@ -169,10 +169,11 @@ void assign_roles(Dataset& data, const Casting& casting, const Context& context)
     if (role.group) data.group = column;
     if (role.weight) data.weight = column;
     if (role.for_resampler) data.for_resampler.push_back(column);
-    data.holds_whole_numbers.push_back(role.target && !casting.requests[i].type && !cells.is_numeric() &&
-                                       std::ranges::all_of(cells.variable().levels, [](const std::string& level) {
-                                         return !is_code(level) && parse_number(level, DecimalMark::point);
-                                       }));
+    data.holds_whole_numbers.push_back(
+        role.target && !casting.requests[i].type && (source.declared(i).type != Type::nominal || data.spec.task) &&
+        !cells.is_numeric() && std::ranges::all_of(cells.variable().levels, [](const std::string& level) {
+          return !is_code(level) && parse_number(level, DecimalMark::point);
+        }));
     ++column;
   }
 }
@@ -235,7 +236,7 @@ std::optional<Dataset> load_dataset(const DataSpec& spec, const Step* split, con
     Dataset data{spec, read_table(*source, casting.requests, spec.file, context)};
     data.file_rows = data.table.rows;
     if (const std::string how = source->how_read(); !how.empty()) data.how_read = ", " + how;
-    assign_roles(data, casting, context);
+    assign_roles(data, *source, casting, context);
     if (split != nullptr) append_tables(data, *split, context);
     data.load_seconds = watch.seconds();
     loaded = std::move(data);

@@ -142,3 +142,14 @@ report(
   },
   390,
 );
+
+report(
+  "additive",
+  `
+data: {file: ROOT/tests/data/auto-mpg.csv, target: mpg}
+pipelines: {additive: [additive], forest: [{random-forest: {trees: 10}}]}`,
+  async (page) => {
+    assert.equal(await page.getByLabel("Save weight as SVG").count(), 1);
+    assert.match(await page.locator("#overview").innerText(), /Readability costs/);
+  },
+);

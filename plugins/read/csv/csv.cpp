@@ -7,6 +7,7 @@
 
 #include "baskets.hpp"
 #include "layout.hpp"
+#include "workbook.hpp"
 
 namespace csv {
 namespace {
@@ -58,6 +59,7 @@ class CsvSource final : public Source {
 
   std::string how_read() const override {
     const char delimiter = layout_.dialect.delimiter;
+    if (delimiter == ',') return "";
     return delimiter == '\t' ? "separated by tabs" : fmt::format("separated by \"{}\"", delimiter);
   }
 
@@ -133,13 +135,13 @@ class Csv final : public Reader {
   explicit Csv(const Parameters& parameters) : encoding_(parameters.text("encoding")) {
     if (!parameters.has("delimiter")) return;
     const std::string delimiter = parameters.text("delimiter") == "tab" ? "\t" : parameters.text("delimiter");
-    if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)
+    if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0 || delimiter[0] == '\0')
       throw Error("\"delimiter\" must be one character, or `tab`");
     delimiter_ = delimiter[0];
   }
 
   std::unique_ptr<Source> open(const std::string& path, Context& context) const override {
-    return std::make_unique<CsvSource>(path, read_text_file(path, encoding_), delimiter_, context);
+    return std::make_unique<CsvSource>(path, read_text_file(path, encoding_, context), delimiter_, context);
   }
 
  private:
@@ -147,7 +149,25 @@ class Csv final : public Reader {
   std::optional<char> delimiter_;
 };
 
+class Xlsx final : public Reader {
+ public:
+  static Description describe() {
+    return {.name = "xlsx",
+            .summary = "Reads a sheet of an Excel workbook, with its dates and the saved values of its formulas.",
+            .extensions = {".xlsx", ".xlsm"},
+            .parameters = {text("sheet", {}, "Its name, or its number from 1. By default, the first visible one.")}};
+  }
+  explicit Xlsx(const Parameters& parameters) : sheet_(parameters["sheet"]) {}
+
+  std::unique_ptr<Source> open(const std::string& path, Context& context) const override {
+    return std::make_unique<CsvSource>(path, sheet_as_text(path, sheet_, context), ',', context);
+  }
+
+ private:
+  Value sheet_;
+};
+
 }  // namespace
 }  // namespace csv
 
-ASSAY_PLUGIN(csv::Csv, csv::Baskets)
+ASSAY_PLUGIN(csv::Csv, csv::Xlsx, csv::Baskets)

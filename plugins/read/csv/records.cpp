@@ -3,7 +3,11 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
 #include <assay/text.hpp>
+#include <bit>
+#include <cstring>
+#include <utility>
 
 namespace csv {
 
@@ -73,16 +77,31 @@ std::span<const std::string_view> CellSplitter::split(const Record& record) {
   return cells_;
 }
 
+/// Finds the delimiters among 64 bytes at a time, since a branch for each byte is seldom predicted.
 void CellSplitter::split_plain(std::string_view text) {
   const char delimiter = dialect_.delimiter;
   const char* start = text.data();
-  const char* const end = start + text.size();
-  for (const char* at = start; at != end; ++at) {
-    if (*at != delimiter) continue;
-    cells_.emplace_back(start, at);
-    start = at + 1;
+  for (std::size_t first = 0; first < text.size(); first += 64) {
+    const char* at = text.data() + first;
+    std::array<char, 64> bytes{};
+    if (text.size() - first >= 64)
+      std::memcpy(bytes.data(), at, 64);
+    else
+      std::memcpy(bytes.data(), at, text.size() - first);
+    for (char& byte : bytes) byte = byte == delimiter ? 1 : 0;
+    std::uint64_t places = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 64; i += 8) {
+      std::uint64_t eight = 0;
+      std::memcpy(&eight, &bytes[i], sizeof(eight));
+      places |= (eight * 0x0102040810204080U >> 56U) << i;  // Gathers the lowest bit of each byte.
+    }
+    for (; places != 0; places &= places - 1) {
+      const char* end = at + std::countr_zero(places);
+      cells_.emplace_back(std::exchange(start, end + 1), end);
+    }
   }
-  cells_.emplace_back(start, end);
+  cells_.emplace_back(start, text.data() + text.size());
 }
 
 void CellSplitter::split_quoted(std::string_view text) {

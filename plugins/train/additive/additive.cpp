@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <assay/kit/binned.hpp>
 #include <assay/kit/folds.hpp>
+#include <assay/kit/tabulate.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
 #include <numeric>
@@ -13,6 +14,7 @@ namespace {
 using namespace assay;
 
 constexpr std::size_t pair_columns = 24;
+constexpr std::size_t pair_bins = 8;
 
 /// A column's cells, and the condition for each.
 struct Cells {
@@ -90,11 +92,11 @@ class Fitting {
     const double start = loss();
     double least = start - margin * std::abs(start);
     const std::size_t most =
-        std::clamp<std::size_t>(tune("I", 1e7) / (sample_.rows() * start_.size() * shapes_.size() + 1), 12, 150);
+        std::clamp<std::size_t>(10'000'000 / (sample_.rows() * start_.size() * shapes_.size() + 1), 12, 150);
     for (std::size_t stretch = 0, best_stretch = 0; stretch < most && stretch < 1.3 * best_stretch + 4; ++stretch) {
       context_.parallel_for(bags_.size(), [&](std::size_t i) {
         context_.check_cancelled();
-        for (int round = 0; round < 5; ++round) bags_[i].round(shapes_, 0, rate);
+        for (int round = 0; round < 5; ++round) bags_[i].round(shapes_, rate);
       });
       if (const double now = loss(); now < least - 1e-4 * std::abs(start))
         std::tie(least, best, best_stretch) = std::tuple(now, bags_, stretch);
@@ -111,7 +113,7 @@ class Fitting {
     columns.resize(std::min(columns.size(), pair_columns));
     std::ranges::sort(columns);
     std::vector<Cells> coarse;
-    for (const std::size_t column : columns) coarse.push_back(cells_of(binned_, column, tune("G", 8)));
+    for (const std::size_t column : columns) coarse.push_back(cells_of(binned_, column, pair_bins));
     std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
     for (std::size_t b = 0; b < coarse.size(); ++b) {
       for (std::size_t a = 0; a < b; ++a) pairs.emplace_back(0, a, b);
@@ -229,16 +231,18 @@ class Additive final : public Trainer {
 
   Model train(const Sample& sample, Context& context) const override {
     if (const Outcome all = outcome_of(sample); is_pure(all)) return {constant(sample, all)};
-    Fitting fitting(sample,
-                    parameters_.has("bins") ? parameters_.count("bins")
-                                            : std::clamp<std::size_t>(sample.rows() / tune("D", 16), 32, 255),
-                    context);
+    Fitting fitting(
+        sample,
+        parameters_.has("bins") ? parameters_.count("bins") : std::clamp<std::size_t>(sample.rows() / 4, 32, 255),
+        context);
     fitting.boost(parameters_.number("rate"), 0);
     if (parameters_.count("pairs") > 0 && sample.inputs.width() > 1) {
       fitting.add_pairs(parameters_.count("pairs"));
-      fitting.boost(parameters_.number("rate"), tune("E", 0.02));
+      fitting.boost(parameters_.number("rate"), 0.02);
     }
-    return {fitting.sum()};
+    SumOfTerms sum = fitting.sum();
+    if (sample.class_count() == 2) kit::count_rows(sum, sample, context);  // For a scorecard.
+    return {std::move(sum)};
   }
 
  private:

@@ -63,8 +63,8 @@ std::vector<std::size_t> Booster::parts_along(const Shape& shape, bool second, c
                (below[to * width + i].curvature - below[from * width + i].curvature + 1);
     return total;
   };
-  static const double base = tune("A", 2);
-  const std::size_t tries = std::min<std::size_t>(2 * bins, base + weights_.size() / 400);
+
+  const std::size_t tries = std::min<std::size_t>(2 * bins, 2 + weights_.size() / 400);
   std::vector<std::size_t> edges{0, bins};
   for (int cuts = 0; cuts < (shape.second.cells == 1 ? 2 : 1); ++cuts) {
     std::pair<double, std::size_t> best{-infinity, 0};
@@ -98,10 +98,10 @@ void Booster::apply(const Shape& shape, const std::vector<double>& steps) {
   }
 }
 
-void Booster::round(const std::vector<Shape>& shapes, std::size_t first, double rate) {
-  static const double ordered_ridge = tune("B", 0.5), nominal_ridge = tune("C", 3);
+void Booster::round(const std::vector<Shape>& shapes, double rate) {
+  constexpr double ordered_ridge = 0.1, nominal_ridge = 1;
   tables.resize(shapes.size());
-  for (std::size_t index = first; index < shapes.size(); ++index) {
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
     const Shape& shape = shapes[index];
     const std::vector<Sum> sums = sums_by_cell(shape);
     const std::vector<std::size_t> down = parts_along(shape, false, sums);
@@ -128,7 +128,7 @@ void Booster::round(const std::vector<Shape>& shapes, std::size_t first, double 
 
 double Booster::held_out_loss() const {
   double loss = 0;
-  static const double floor = tune("H", 0.01);
+  constexpr double floor = 0.01;  // One hopeless row must not stop the boosting.
   for (const Row row : held_out_) {
     const double target = targets_[row];
     if (sample_->task() == Task::regression)

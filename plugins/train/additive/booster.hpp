@@ -1,9 +1,6 @@
 #pragma once
 
 #include <assay/sample.hpp>
-#include <cstdlib>
-
-inline double tune(const char* name, double fallback) { return getenv(name) ? atof(getenv(name)) : fallback; }
 
 namespace additive {
 
@@ -33,8 +30,8 @@ class Booster {
   Booster(const assay::Sample& sample, const std::vector<assay::Row>& held_out, const std::vector<double>& start,
           std::uint64_t seed);
 
-  /// One small step for each of the shapes from `first` on.
-  void round(const std::vector<Shape>& shapes, std::size_t first, double rate);
+  /// One small step for each of the shapes.
+  void round(const std::vector<Shape>& shapes, double rate);
   double held_out_loss() const;
   /// How much more than chance a table of this shape would explain.
   double promise(const Shape& shape) const;

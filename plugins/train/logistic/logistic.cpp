@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <assay/kit/folds.hpp>
+#include <assay/kit/tabulate.hpp>
 #include <assay/plugin.hpp>
 #include <assay/statistics.hpp>
 #include <cmath>
@@ -161,7 +162,9 @@ class Logistic final : public Trainer {
   explicit Logistic(const Parameters& parameters) : ridge_(parameters.number("ridge")) {}
 
   Model train(const Sample& sample, Context& context) const override {
-    return Fitting(sample, ridge_, context).finish();
+    Model model = Fitting(sample, ridge_, context).finish();
+    kit::count_rows(std::get<SumOfTerms>(model.form), sample, context);
+    return model;
   }
 
  private:

@@ -20,10 +20,7 @@ Slope operator-(Slope a, Slope b) { return {a.first - b.first, a.second - b.seco
 /// Keeps its sign, so that a conjunction that does not yet speak for the class can still be ranked.
 double gain_of(Slope sum, double ridge) { return sum.first * std::abs(sum.first) / (sum.second + ridge) / 2; }
 
-double extra_for_set(std::size_t listed) {
-  static const double extra = tune("E", 0.4);
-  return extra * static_cast<double>(std::max<std::size_t>(listed, 1) - 1);
-}
+double extra_for_set(std::size_t listed) { return 0.4 * static_cast<double>(std::max<std::size_t>(listed, 1) - 1); }
 
 /// The best condition on one column, from the sums of its bins. The last bin has the missing cells.
 class ColumnSearch {

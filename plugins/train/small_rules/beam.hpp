@@ -2,9 +2,6 @@
 #pragma once
 
 #include <assay/kit/binned.hpp>
-#include <cstdlib>
-
-inline double tune(const char* name, double fallback) { return getenv(name) ? atof(getenv(name)) : fallback; }
 
 /// The first and second derivatives of the log-likelihood in one class's score.
 struct Slope {

@@ -32,7 +32,7 @@ class Ensemble {
   bool grow(std::size_t max_rules) {
     std::vector<Member> found(classes_);
     context_.parallel_for(classes_,
-                          [&](std::size_t c) { found[c] = {search(c, {{}}, tune("D", 5)), static_cast<Code>(c)}; });
+                          [&](std::size_t c) { found[c] = {search(c, {{}}, beam_width), static_cast<Code>(c)}; });
     std::ranges::stable_sort(found, std::greater(), &Member::merit);
     const double before = cost();
     const double strongest = found[0].merit;
@@ -96,7 +96,9 @@ class Ensemble {
     double weight = 0;
   };
 
-  const double ridge = tune("A", 0.1);
+  static constexpr double ridge = 0.1;
+  static constexpr double search_ridge = 1;
+  static constexpr std::size_t beam_width = 5;
 
   double chance(Row row, Code c) const { return odds_[row * classes_ + c] / totals_[row]; }
 
@@ -110,7 +112,7 @@ class Ensemble {
     context_.check_cancelled();
     std::vector<Slope> slopes(sample_.rows());
     for (Row row = 0; row < sample_.rows(); ++row) slopes[row] = slope_at(row, static_cast<Code>(then));
-    return Beam{sample_, binned_, slopes, tune("B", 1), price_ * tune("F", 0.7), max_length_}.search(starts, width);
+    return Beam{sample_, binned_, slopes, search_ridge, price_, max_length_}.search(starts, width);
   }
 
   void shift(Member& rule, double change) {
@@ -200,8 +202,8 @@ class SmallRules final : public Trainer {
   explicit SmallRules(Parameters parameters) : parameters_(std::move(parameters)) {}
 
   Model train(const Sample& sample, Context& context) const override {
-    const double price = parameters_.number("condition-price") * tune("C", 2) *
-                         std::pow(outcome_of(sample).weight / 500, tune("G", 0.3));
+    // Slowly dearer with more rows, or a large table would buy hundreds of rules for its last tenth of a percent.
+    const double price = parameters_.number("condition-price") * 3 * std::pow(outcome_of(sample).weight / 500, 0.3);
     const std::size_t max_rules = parameters_.count("max-rules");
     Ensemble ensemble(sample, price, parameters_.count("max-length"), context);
     for (int stage = 0; stage < 3; ++stage) {

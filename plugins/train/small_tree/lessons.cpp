@@ -9,14 +9,17 @@ namespace {
 
 using namespace assay;
 
+constexpr double swap = 0.15;   ///< The share of cells that come from the other row.
+constexpr double jitter = 0.2;  ///< A number also moves up to this share of the way to the other row's.
+constexpr double real = 2;      ///< A real row weighs as much as so many made-up ones.
+constexpr std::size_t most_copies = 10;
 constexpr std::size_t most_cells = 1'000'000;
 
 /// Each made-up row is a real one with some cells from another.
 Table blends_of(const Sample& sample, const std::vector<Row>& bases, Random& random) {
   std::vector<Row> partners(bases.size());
   for (Row& partner : partners) partner = static_cast<Row>(random.below(sample.rows()));
-  const double swap = tune("A", 0.25);
-  const double jitter = tune("B", 0.2);
+
   Table table{.rows = bases.size()};
   for (const Column& column : sample.inputs.columns) {
     const bool is_continuous = column.is_numeric() && column.few_values(8).empty();
@@ -41,8 +44,8 @@ Table blends_of(const Sample& sample, const std::vector<Row>& bases, Random& ran
 }  // namespace
 
 Sample lessons_from(const Sample& sample, Context& context) {
-  const std::size_t copies = std::min({static_cast<std::size_t>(tune("C", 10)), 20'000 / sample.rows(),
-                                       most_cells / (sample.rows() * sample.inputs.width() + 1)});
+  const std::size_t copies =
+      std::min({most_copies, 20'000 / sample.rows(), most_cells / (sample.rows() * sample.inputs.width() + 1)});
   if (copies < 2) return sample;
   Model teacher{kit::grow_forest(sample, {}, context)};
   frame(teacher, sample);
@@ -52,7 +55,7 @@ Sample lessons_from(const Sample& sample, Context& context) {
   const Predictions answers = predict(teacher, inputs, context);
   std::vector<double> targets(answers.values.begin(), answers.values.end());
   std::vector<double> weights;
-  const double real = tune("D", 2);
+
   for (std::size_t i = 0; i < bases.size(); ++i) {
     if (i < sample.rows()) targets[i] = sample.target[i];
     weights.push_back(sample.weight(bases[i]) * (i < sample.rows() ? real : 1) / (copies - 1 + real));

@@ -116,20 +116,18 @@ class SmallTree final : public Trainer {
   Model train(const Sample& sample, Context& context) const override {
     const Sample lessons = lessons_from(sample, context);
     const double price = leaf_price_ * price_for(sample);
-    std::vector<Tree> trees(
-        std::clamp<std::size_t>(20'000'000 / (lessons.rows() * lessons.inputs.width() + 1), 2, tune("E", 12)));
+    std::vector<Tree> trees(std::clamp<std::size_t>(20'000'000 / (lessons.rows() * lessons.inputs.width() + 1), 2, 12));
     std::vector<double> costs(trees.size());
     const std::uint64_t seed = context.random().next();
     context.parallel_for(trees.size(), [&](std::size_t i) {
       const kit::Criterion& criterion =
           sample.task() == Task::regression ? kit::squared_error() : (i % 2 == 0 ? kit::gini() : kit::entropy());
-      trees[i] =
-          kit::grow(lessons, NearlyBest(criterion, limits_.min_leaf, i < 2 ? 0 : tune("F", 0.5), seed + (i << 32U)),
-                    limits_, context);
+      trees[i] = kit::grow(lessons, NearlyBest(criterion, limits_.min_leaf, i < 2 ? 0 : 0.5, seed + (i << 32U)),
+                           limits_, context);
       costs[i] = prune_at(trees[i], price, sample.costs);
     });
     Tree tree = Regrowth(trees[std::ranges::min_element(costs) - costs.begin()], sample, limits_.min_leaf).grow();
-    prune_at(tree, tune("G", 0.5) * price, sample.costs);
+    prune_at(tree, 0.5 * price, sample.costs);
     kit::shrink(tree, 1);
     return {std::move(tree)};
   }
@@ -145,7 +143,7 @@ class SmallTree final : public Trainer {
     for (const Node& node : rough.nodes) noise += node.is_leaf() ? risk(node.outcome, sample.costs) : 0;
     const double unit = sample.task() == Task::regression ? 4 * noise / all.weight + 1e-4 * all.squares / all.weight
                                                           : risk(all, sample.costs) / std::max(risk(all, {}), 1e-9);
-    return unit * (tune("H", 0.2) + tune("I", 0.12) * std::sqrt(noise / std::max(unit, 1e-300)));
+    return unit * (0.4 + 0.2 * std::sqrt(noise / std::max(unit, 1e-300)));
   }
 
   kit::Limits limits_;

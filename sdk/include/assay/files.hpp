@@ -1,5 +1,7 @@
 #pragma once
 
+#include <assay/context.hpp>
+#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,11 +19,31 @@ struct FileBytes {
   void release(std::string_view part) const;
 };
 
-/// Reads a file, a pipe, or for "-" standard input. Throws an Error that names the file and the cause.
+/// Gathers bytes, beyond a few megabytes in a temporary file that has no name.
+class Spool {
+ public:
+  void append(std::string_view bytes);
+  std::size_t size() const { return size_; }
+  FileBytes finish() &&;
+
+ private:
+  void flush();
+
+  std::string waiting_;
+  std::size_t size_ = 0;
+  std::shared_ptr<std::FILE> file_;
+};
+
+/// Throws an Error for a packed file that would grow beyond all real use.
+void check_unpacked_size(std::size_t unpacked, std::size_t packed, const std::string& path);
+
+/// Reads a file, a pipe, or for "-" standard input; a .gz file or a stream may be gzipped. Throws an Error that names
+/// the file and the cause.
 FileBytes read_file(const std::string& path);
 
 /// The contents as checked UTF-8 without a byte-order mark. `encoding` is a name that iconv knows.
-FileBytes read_text_file(const std::string& path, const std::string& encoding = "utf-8");
+FileBytes read_text_file(const std::string& path, const std::string& encoding = "utf-8",
+                         const Context& context = Context());
 
 /// The line, counted from 1, of a position in a text whose lines end in LF, CRLF or CR.
 std::size_t line_at(std::string_view text, std::size_t position);

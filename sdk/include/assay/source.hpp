@@ -41,7 +41,7 @@ class Source {
 };
 
 /// A source over rows that are already in memory: all that a simple reader needs.
-std::unique_ptr<Source> source_of(std::vector<std::string> header, std::vector<std::vector<std::string>> rows);
+std::unique_ptr<Source> source_of(std::vector<std::string> header, const std::vector<std::vector<std::string>>& rows);
 
 /// Reads the columns that are not skipped, given a request for each column of the header.
 /// `file` is for messages.

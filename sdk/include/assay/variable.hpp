@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -19,7 +20,8 @@ enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 struct Notation {
   DecimalMark decimal = DecimalMark::unknown;
   DateOrder dates = DateOrder::unknown;
-  std::vector<std::string> missing;  ///< The user's further spellings of a missing cell.
+  std::vector<std::string> missing;                              ///< The user's further spellings of a missing cell.
+  std::vector<std::pair<std::string, std::uint32_t>> spellings;  ///< Texts that were read as one of the levels.
 };
 
 inline constexpr int most_power = 1000;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <assay/kit/tabulate.hpp>
+#include <assay/rules.hpp>
 
 namespace assay::kit {
 namespace {
@@ -86,6 +87,14 @@ void tabulate_bundle(const Sample& sample, const Bundle& bundle, std::vector<std
 }
 
 }  // namespace
+
+void count_rows(SumOfTerms& sum, const Sample& sample, const Context& context) {
+  context.parallel_for(sum.effects.size(), [&](std::size_t i) {
+    for (Term& term : sum.effects[i].terms) {
+      if (!term.when.empty()) term.outcome = outcome_of(sample, rows_where(term.when, sample.inputs, 0, sample.rows()));
+    }
+  });
+}
 
 std::vector<Outcome> tabulate(const Column& column, const Sample& sample) {
   std::vector<Outcome> table(slots_of(column), {.classes = std::vector<double>(sample.class_count())});

@@ -49,10 +49,15 @@ Factor to_factor(const Value& value) {
   return {to_index(value["column"]), static_cast<int>(to_code(value["power"])), to_number(value["fill"])};
 }
 
+std::pair<std::string, Code> to_spelling(const Value& value) {
+  if (value.list().size() != 2) throw Error("a spelling is not a text and a level");
+  return {value.list()[0].text(), to_code(value.list()[1])};
+}
+
 std::shared_ptr<const Variable> to_variable(const Value& value) {
   const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
                           to_enum<DateOrder>(value["dates"], file_names::date_orders),
-                          list_of(value["missing"], to_string)};
+                          list_of(value["missing"], to_string), list_of(value["spellings"], to_spelling)};
   return std::make_shared<Variable>(Variable{value["name"].text(), to_enum<Type>(value["type"], file_names::types),
                                              list_of(value["levels"], to_string), is_set(value["date"]), notation,
                                              list_of(value["factors"], to_factor)});

@@ -66,6 +66,8 @@ Value saved(const Factor& factor) {
 
 Value saved(const Variable& variable) {
   const Notation& notation = variable.notation;
+  Value::List spellings;
+  for (const auto& [text, level] : notation.spellings) spellings.emplace_back(Value::List{text, level});
   return Entries()
       .add("name", variable.name)
       .add("type", word(file_names::types, variable.type))
@@ -74,6 +76,7 @@ Value saved(const Variable& variable) {
       .add("decimal", word(file_names::decimal_marks, notation.decimal), notation.decimal != DecimalMark::unknown)
       .add("dates", word(file_names::date_orders, notation.dates), notation.dates != DateOrder::unknown)
       .add("missing", notation.missing)
+      .add("spellings", spellings)
       .add("factors", saved(variable.factors))
       .done();
 }

@@ -90,6 +90,8 @@ class CategoryReader {
     if (const auto found = listed_.find(text); found != listed_.end()) return found->second;
     std::vector<std::string>& levels = reading_.variable.levels;
     const auto [entry, is_new] = by_key_.emplace(std::move(key), static_cast<Code>(levels.size()));
+    if (is_new ? normalized(text, false) != text : levels[entry->second] != text)
+      reading_.variable.notation.spellings.emplace_back(text, entry->second);
     if (!is_new) {
       merged_.push_back(fmt::format("\"{}\" as \"{}\"", spelling.text, levels[entry->second]));
       return entry->second;

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <assay/column.hpp>
+#include <assay/error.hpp>
 #include <string_view>
 
 namespace assay {
@@ -23,6 +24,8 @@ class Dictionary {
     if (spellings_.size() * 4 >= slots_.size()) grow();
     Code& slot = slot_for(text);
     if (slot == 0) {
+      if (text.size() > 1'000'000)
+        throw Error("a cell in line " + std::to_string(line) + " is past the limit of 1,000,000 bytes");
       spellings_.push_back({std::string(text), line, 0});
       slot = static_cast<Code>(spellings_.size());
     }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -19,12 +20,21 @@ namespace {
   throw Error(fmt::format("{}: cannot be read: {}", path, std::strerror(errno)));
 }
 
+/// zlib passes on what is not gzipped.
 FileBytes read_stream(std::FILE* stream, const std::string& path) {
-  std::string content;
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(dup(fileno(stream)), "rb"), gzclose);
+  if (!file) fail(path);
+  Spool content;
   std::array<char, 1U << 16U> chunk{};
-  while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), stream)) content.append(chunk.data(), size);
-  if (std::ferror(stream) != 0) fail(path);
-  return FileBytes::holding(std::move(content));
+  for (int size = 0; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+    content.append({chunk.data(), static_cast<std::size_t>(size)});
+    if (const auto packed = gzoffset(file.get()); packed > 0) check_unpacked_size(content.size(), packed, path);
+  }
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status == Z_ERRNO) fail(path);
+  if (status != Z_OK) throw Error(path + ": the gzipped file is damaged or cut short");
+  return std::move(content).finish();
 }
 
 FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std::string& path) {
@@ -34,7 +44,7 @@ FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std
         fmt::format("{}: the encoding \"{}\" is not known; `iconv --list` shows those that are", path, encoding));
   }
   const std::shared_ptr<void> closer(converter, iconv_close);
-  std::string text;
+  Spool text;
   char* in = const_cast<char*>(bytes.data());
   for (std::size_t in_left = bytes.size(); in_left > 0;) {
     std::array<char, 1U << 16U> chunk{};
@@ -42,30 +52,36 @@ FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std
     std::size_t out_left = chunk.size();
     const bool failed =
         iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != E2BIG;
-    text.append(chunk.data(), out);
+    text.append({chunk.data(), out});
     if (failed)
-      throw Error(fmt::format("{}:{}: not {} text; check the encoding", path, line_at(text, text.size()), encoding));
+      throw Error(fmt::format("{}:{}: not {} text; check the encoding", path,
+                              line_at(std::move(text).finish().bytes, std::string_view::npos), encoding));
   }
-  return FileBytes::holding(std::move(text));
+  return std::move(text).finish();
 }
 
 /// Checks a piece at a time, so that a large file is never all in memory.
-void check_utf8(const FileBytes& file, const std::string& path) {
+void check_utf8(const FileBytes& file, const std::string& path, const Context& context) {
   constexpr std::size_t piece_size = std::size_t{4} << 20U;
-  constexpr std::size_t longest_character = 4;
-  for (std::size_t at = 0; at < file.bytes.size();) {
-    const std::string_view piece = file.bytes.substr(at, piece_size);
-    const std::size_t valid = std::min(valid_utf8_length(piece), piece.find('\0'));
-    const bool cut_by_piece = piece.size() == piece_size && valid + longest_character > piece_size;
-    if (valid < piece.size() && !cut_by_piece) {
-      throw Error(
-          fmt::format("{}:{}: not UTF-8 text. Save it as UTF-8 or, for a table, name its encoding, as in "
-                      "`encoding: windows-1252` or `encoding: utf-16`",
-                      path, line_at(file.bytes, at + valid)));
-    }
+  const std::string_view all = file.bytes;
+  const auto character_at = [&](std::size_t at) {
+    for (int back = 0; back < 3 && at > 0 && at < all.size() && (static_cast<unsigned char>(all[at]) & 0xC0U) == 0x80;
+         ++back)
+      --at;
+    return at;
+  };
+  std::vector<std::size_t> faults(all.size() / piece_size + 1, all.size());
+  context.parallel_blocks(all.size(), piece_size, [&](std::size_t begin, std::size_t end) {
+    const std::string_view piece = all.substr(character_at(begin), character_at(end) - character_at(begin));
+    if (const std::size_t valid = std::min(valid_utf8_length(piece), piece.find('\0')); valid < piece.size())
+      faults[begin / piece_size] = character_at(begin) + valid;
     file.release(piece);
-    at += valid;
-  }
+  });
+  if (std::ranges::min(faults) == all.size()) return;
+  throw Error(
+      fmt::format("{}:{}: not UTF-8 text. Save it as UTF-8 or, for a table, name its encoding, as in `encoding: "
+                  "windows-1252` or `encoding: utf-16`",
+                  path, line_at(all, std::ranges::min(faults))));
 }
 
 }  // namespace
@@ -86,7 +102,7 @@ FileBytes read_file(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   struct stat status{};
   if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) return read_stream(file.get(), path);
+  if (!S_ISREG(status.st_mode) || status.st_size == 0 || path.ends_with(".gz")) return read_stream(file.get(), path);
   const auto size = static_cast<std::size_t>(status.st_size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   if (start == MAP_FAILED) fail(path);
@@ -95,12 +111,12 @@ FileBytes read_file(const std::string& path) {
           true};
 }
 
-FileBytes read_text_file(const std::string& path, const std::string& encoding) {
+FileBytes read_text_file(const std::string& path, const std::string& encoding, const Context& context) {
   FileBytes file = read_file(path);
   if (normalized(encoding, true) != "utf-8") file = to_utf8(file.bytes, encoding, path);
   constexpr std::string_view byte_order_mark = "\uFEFF";
   if (file.bytes.starts_with(byte_order_mark)) file.bytes.remove_prefix(byte_order_mark.size());
-  check_utf8(file, path);
+  check_utf8(file, path, context);
   return file;
 }
 

@@ -121,6 +121,7 @@ Column column_of(Reading& reading, std::span<const Code> spelling_of) {
 std::vector<ColumnRequest> with_declarations(const Source& source, std::vector<ColumnRequest> requests) {
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const ColumnRequest declared = source.declared(i);
+    if (declared.notation.decimal != DecimalMark::unknown) requests[i].notation.decimal = declared.notation.decimal;
     if (requests[i].type) continue;
     requests[i].type = declared.type;
     requests[i].is_date = declared.is_date;

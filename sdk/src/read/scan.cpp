@@ -1,8 +1,11 @@
 #include "scan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <assay/cells.hpp>
 #include <assay/error.hpp>
+#include <assay/memory.hpp>
 #include <assay/text.hpp>
 #include <cstring>
 #include <exception>
@@ -48,10 +51,7 @@ bool parse_quickly(std::string_view cell, DecimalMark mark, double& number) {
   return !leading_zero && parse_plain_number(cell, number, mark == DecimalMark::point ? '.' : ',') && number < 1e15;
 }
 
-double read_number(std::string_view cell, const ScannedColumn& column, Piece& piece) {
-  double number = 0;
-  if (column.notation->missing.empty() && parse_quickly(cell, column.mark, number)) [[likely]]
-    return number;
+[[gnu::noinline]] double read_unusual_number(std::string_view cell, const ScannedColumn& column, Piece& piece) {
   if (cell.empty() || piece.failed || is_missing_number(cell, *column.notation)) {
     piece.has_missing = true;
     return missing_number;
@@ -59,6 +59,13 @@ double read_number(std::string_view cell, const ScannedColumn& column, Piece& pi
   const auto parsed = parse_number(cell, column.mark);
   piece.failed = !parsed || (!column.codes_are_numbers && is_code(cell));
   return parsed.value_or(missing_number);
+}
+
+[[gnu::flatten]] double read_number(std::string_view cell, const ScannedColumn& column, Piece& piece) {
+  double number = 0;
+  return column.notation->missing.empty() && parse_quickly(cell, column.mark, number)
+             ? number
+             : read_unusual_number(cell, column, piece);
 }
 
 void read_block(const Source& source, std::size_t index, Block& block, const std::vector<ScannedColumn>& columns) {
@@ -76,6 +83,16 @@ void read_block(const Source& source, std::size_t index, Block& block, const std
         column.codes[row] = block.pieces[i].dictionary.add(cells[i], line);
     }
   });
+}
+
+void check_room(std::size_t rows, const std::vector<ScannedColumn>& columns) {
+  double bytes = 0;
+  for (const ScannedColumn& column : columns)
+    bytes += static_cast<double>(rows) * (column.way == Way::numbers ? 8 : (column.way == Way::texts ? 5 : 0));
+  if (bytes < 1e8 || bytes < static_cast<double>(available_memory())) return;
+  throw Error(fmt::format(
+      "the table needs {:.1f} GB of memory, and {:.1f} GB are free; leave columns out with `use` or `ignore`",
+      bytes / 1e9, static_cast<double>(available_memory()) / 1e9));
 }
 
 /// Closes the gaps that blocks with fewer rows than their capacity left.
@@ -127,6 +144,7 @@ std::size_t scan(const Source& source, std::vector<ScannedColumn>& columns, cons
     capacity += size;
   }
   if (capacity >= most_rows) throw Error("the table has more than the 2,147,483,647 rows that assay can hold");
+  check_room(capacity, columns);
   for (ScannedColumn& column : columns) {
     if (column.way == Way::numbers) column.numbers = Buffer<double>(capacity);
     if (column.way == Way::texts) column.codes = Buffer<Code>(capacity);

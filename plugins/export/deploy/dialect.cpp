@@ -1,0 +1,105 @@
+#include "dialect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <assay/cells.hpp>
+#include <assay/text.hpp>
+
+#include "common.hpp"
+
+namespace deploy {
+
+using namespace assay;
+
+namespace {
+
+std::string doubled(const std::string& text, std::string_view marks) {
+  std::string result;
+  for (const char byte : text) result.append(marks.find(byte) == std::string_view::npos ? 1 : 2, byte);
+  return result;
+}
+
+}  // namespace
+
+Dialect::Dialect(const std::string& name)
+    : kind_(name == "sqlite" ? sqlite : (name == "postgresql" ? postgresql : (name == "mysql" ? mysql : sqlserver))) {}
+
+std::string Dialect::pick(const std::array<const char*, 4>& patterns, const std::string& argument) const {
+  return fmt::format(fmt::runtime(patterns.at(kind_)), argument);
+}
+
+std::string Dialect::name(const std::string& identifier) const {
+  return pick({"\"{}\"", "\"{}\"", "[{}]", "`{}`"}, doubled(identifier, pick({"\"", "\"", "]", "`"}, "")));
+}
+
+/// What a backslash means in a plain literal depends on the server's settings in PostgreSQL and MySQL.
+std::string Dialect::text(const std::string& value) const {
+  const bool has_backslash = value.find('\\') != std::string::npos;
+  if (has_backslash && kind_ == postgresql) return "E'" + doubled(value, "'\\") + "'";
+  if (!has_backslash || kind_ != mysql) return pick({"'{}'", "'{}'", "N'{}'", "_utf8mb4'{}'"}, doubled(value, "'"));
+  std::string digits;
+  for (const char byte : value) digits += fmt::format("{:02X}", static_cast<unsigned char>(byte));
+  return "_utf8mb4 X'" + digits + "'";
+}
+
+std::string Dialect::number(double value) const {
+  std::string digits = exact_text(value == -infinity ? ruled_out : value);
+  const bool is_exact = digits.find_first_of(kind_ >= sqlserver ? "e" : ".e") == std::string::npos;
+  return is_exact ? digits + (kind_ >= sqlserver ? "e0" : ".0") : digits;
+}
+
+std::string Dialect::as_double(const std::string& expression) const {
+  return pick({"CAST({} AS REAL)", "CAST({} AS DOUBLE PRECISION)", "CAST({} AS FLOAT)", "CAST({} AS DOUBLE)"},
+              expression);
+}
+
+std::string Dialect::greatest(const std::vector<std::string>& expressions) const {
+  constexpr std::ptrdiff_t most_arguments = 100;
+  if (expressions.size() == 1) return expressions[0];
+  if (kind_ == sqlite && std::ssize(expressions) > most_arguments) {
+    return greatest({greatest({expressions.begin(), expressions.begin() + most_arguments}),
+                     greatest({expressions.begin() + most_arguments, expressions.end()})});
+  }
+  return pick({"MAX({})", "GREATEST({})", "(SELECT MAX(v) FROM (VALUES ({})) AS every(v))", "GREATEST({})"},
+              join(expressions, kind_ == sqlserver ? "), (" : ", "));
+}
+
+const char* Dialect::fence() const {
+  return std::array{" LIMIT -1 OFFSET 0", " OFFSET 0", "", " LIMIT 18446744073709551615"}.at(kind_);
+}
+
+std::string Dialect::cleaned(const std::string& cell, const Variable& variable) const {
+  std::vector<std::string> listed;
+  if (variable.type != Type::numeric) {
+    const std::string value = pick({"TRIM({}) COLLATE BINARY", "TRIM(CAST({} AS TEXT)) COLLATE \"C\"",
+                                    "LTRIM(RTRIM(CAST({} AS NVARCHAR(4000)))) COLLATE Latin1_General_100_BIN2",
+                                    "TRIM(CONVERT({} USING utf8mb4)) COLLATE utf8mb4_bin"},
+                                   cell);
+    // An unknown value has no place in an order.
+    const bool ordered = variable.type == Type::ordered;
+    for (const std::string& spelling : ordered ? listed_texts({}, variable) : missing_texts(variable))
+      listed.push_back(text(spelling));
+    return fmt::format("CASE WHEN {0} {1} ({2}) THEN {0} END", value, ordered ? "IN" : "NOT IN", join(listed, ", "));
+  }
+  // SQLite lets a column of numbers hold text such as NA, which a cast would make 0.
+  std::string value =
+      kind_ == sqlite
+          ? fmt::format(
+                "CASE WHEN {0} GLOB '*[0-9]*' AND TRIM({0}) NOT GLOB '*[^0-9eE.+-]*' THEN CAST({0} AS REAL) END", cell)
+          : as_double(cell);
+  if (variable.is_date) {
+    value = as_double(pick({"strftime('%s', {})", "EXTRACT(EPOCH FROM CAST({} AS TIMESTAMP))",
+                            "DATEDIFF_BIG(second, '19700101', {})", "TIMESTAMPDIFF(SECOND, '1970-01-01', {})"},
+                           cell)) +
+            " / 86400";
+  }
+  for (const std::string& code : variable.notation.missing) {
+    if (const auto known =
+            variable.is_date ? parse_date(code, variable.notation.dates) : parse_number(code, DecimalMark::point))
+      listed.push_back(number(*known));
+  }
+  return listed.empty() ? value : fmt::format("CASE WHEN {0} NOT IN ({1}) THEN {0} END", value, join(listed, ", "));
+}
+
+}  // namespace deploy

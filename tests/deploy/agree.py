@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Checks that every trainer's exported model answers as `assay predict` does, on missing cells and new categories.
+
+Usage: agree.py ASSAY sqlite|postgresql|pmml
+PostgreSQL is reached through psql and its usual environment variables. PMML needs the pypmml package.
+"""
+
+import csv
+import io
+import json
+import math
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ASSAY, ENGINE = os.path.abspath(sys.argv[1]), sys.argv[2]
+INPUTS = ["x", 'a"b', "O'Brien", "grade", "day"][: 4 if ENGINE == "pmml" else 5]
+BOTH = ["baseline", "cart", "bayesian-tree", "small-tree", "additive", "{random-forest: {trees: 5}}", "cart, to-rules"]
+CLASSES = ["id3", "c45, error-based", "{optimal-tree: {max-depth: 2}}", "kora", "all-rules", "ripper", "small-rules"]
+CLASSES += ["naive-bayes", "{naive-bayes: {smoothing: 0}}", "lda", "logistic", "merge-rare, mdl, logistic"]
+CLASSES += ["{equal-width: {missing-bin: true}}, cart, shrink", "{given-rules: {rules: [if x > 3 then yes]}}"]
+NUMBERS = ["linear-regression", "impute, {polynomial: {interactions: true}}, linear-regression", "model-tree, m5"]
+Rows = list[list[str]]
+
+
+def make_rows(seed: int, new: list[str]) -> Rows:
+    draw = random.Random(seed)
+    rows = []
+    for _ in range(300):
+        x, z, day = draw.gauss(3, 2), draw.randrange(2), draw.randint(1, 28)
+        kind = draw.choice(["Yes", "YES", "Да", "</b>", "it's\\", "aa", "Aa"] + new)
+        grade = draw.choice(["low", "mid", "high"] + new)
+        signal = abs(x - 3) + z + (kind in ("Да", "aa")) + (grade == "high") + day / 14 + draw.gauss(0, 0.5)
+        cells = [f"{x * (300 if new and z and day < 3 else 1):.3f}", str(z), kind, grade, f"2024-02-{day:02}"]
+        cells = [draw.choice(["", "-999" if i == 0 else ""]) if draw.random() < 0.1 else c for i, c in enumerate(cells)]
+        classes = ["yes" if signal > 4 else "no", "yes" if signal > 4.5 else "=1+1" if signal > 3 else "n'o"]
+        rows.append(cells[: len(INPUTS)] + classes + [f"{signal:.3f}"])
+    return rows
+
+
+def save(name: str, rows: Rows) -> None:
+    with open(name, "w") as file:
+        csv.writer(file).writerows([INPUTS + ["two", "three", "number"]] + rows)
+
+
+def assay(*arguments: str) -> str:
+    return subprocess.run([ASSAY, *arguments, "-q"], check=True, capture_output=True, text=True).stdout
+
+
+def in_database(model: str, rows: Rows) -> list[list[object]]:
+    query = assay("export", model, "--as", "sql", "--dialect", ENGINE)
+    types = ["DOUBLE PRECISION", "INTEGER", "TEXT", "TEXT", "DATE"]
+    columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in zip(INPUTS, types))
+    cells = [["'" + cell.replace("'", "''") + "'" if cell else "NULL" for cell in row[:5]] for row in rows]
+    setup = f"CREATE TEMP TABLE data({columns}); INSERT INTO data VALUES "
+    setup += ", ".join(f"({', '.join(row)})" for row in cells) + ";"
+    if ENGINE == "sqlite":
+        return [list(row) for row in sqlite3.connect(":memory:").executescript(setup).execute(query)]
+    text = subprocess.check_output(["psql", "-qt", "--csv", "-v", "ON_ERROR_STOP=1"], input=setup + query, text=True)
+    return [list(row) for row in csv.reader(io.StringIO(text))]
+
+
+def in_pmml(model: str, rows: Rows, header: list[str]) -> list[list[object]] | None:
+    import pypmml
+
+    try:
+        scorer = pypmml.Model.fromString(assay("export", model, "--as", "pmml"))
+    except subprocess.CalledProcessError as refusal:
+        print(f"refused: {model}: {refusal.stderr.strip()}")
+        return None
+    records = [{name: cell for name, cell in zip(INPUTS, row) if cell} for row in rows]
+    return [[answer[name] for name in header] for answer in (scorer.predict(record) for record in records)]
+
+
+def same(ours: str, theirs: object) -> bool:
+    try:
+        return math.isclose(float(ours), float(str(theirs)), rel_tol=1e-9, abs_tol=1e-11)
+    except ValueError:
+        return ours == theirs
+
+
+def disagreements(target: str, pipelines: list[str], extra: str, rows: Rows) -> int:
+    data = f"file: train.csv, target: {target}, use: {json.dumps(INPUTS)}, missing: {{x: -999}}{extra}"
+    steps = ", ".join(f"p{i}: [{steps}]" for i, steps in enumerate(pipelines))
+    types = "types: {grade: [low, mid, high]}"
+    Path("e.yaml").write_text(f"{{data: {{{data}, {types}}}, pipelines: {{{steps}}}, evaluate: {{split: none}}}}")
+    assay("run", "e.yaml", "--out", "out")
+    in_memory = list(csv.DictReader(open("out/train/predictions.csv")))
+    count = 0
+    for i, pipeline in enumerate(pipelines):
+        model = f"out/train/p{i}.model.json"
+        saved = csv.DictReader(io.StringIO(assay("predict", model, "train.csv")))
+        wrong: list[object] = [(a, b) for a, b in zip(in_memory, saved) if a[f"p{i}"] != b["prediction"]]
+        header, *ours = csv.reader(io.StringIO(assay("predict", model, "new.csv", "--raw")))
+        theirs = in_pmml(model, rows, header) if ENGINE == "pmml" else in_database(model, rows)
+        if theirs is not None:
+            wrong += [(r, a, b) for r, a, b in zip(rows, ours, theirs, strict=True) if not all(map(same, a, b))]
+        if wrong:
+            print(f"{target} [{pipeline}]: {len(wrong)} rows differ, such as {wrong[0]}")
+        count += len(wrong)
+    return count
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    new_rows = make_rows(2, ["unseen"])
+    save("train.csv", make_rows(1, []))
+    save("new.csv", new_rows)
+    tasks = [("two", CLASSES, ""), ("three", CLASSES, ""), ("two", CLASSES, ", costs: {yes: {no: 3}}")]
+    total = sum(disagreements(y, BOTH + own, extra, new_rows) for y, own, extra in tasks + [("number", NUMBERS, "")])
+sys.exit(1 if total else 0)

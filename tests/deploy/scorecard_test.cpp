@@ -1,0 +1,40 @@
+#include "support/fitting.hpp"
+
+namespace assay::test {
+namespace {
+
+/// The odds against `bad` are 50 with a house and 25 without, so the scores are 600 and 580.
+constexpr const char* loans = "home,w,y\nown,100,good\nown,2,bad\nrent,50,good\nrent,2,bad\n";
+
+TEST(Scorecard, GivesThePointsAndWeightsOfEvidenceOfTheTextbooks) {
+  const auto rows = cells_of(exported(fit("[logistic]", sample_from(loans, "weight: w")), "scorecard"));
+  EXPECT_THAT(std::stod(rows.at(1)[5]), Agrees(600));
+  EXPECT_EQ(rows.at(3)[1] + " " + rows[3][2], "home = rent 52");
+  EXPECT_THAT(std::stod(rows[3][4]), Agrees(std::log(25 / 37.5)));
+  EXPECT_THAT(std::stod(rows[3][5]), Agrees(-20));
+  EXPECT_THAT([] { exported(fit("[logistic]", load(data_path("diabetes"))), "scorecard"); },
+              testing::ThrowsMessage<Error>(HasSubstr("needs bins")));
+}
+
+TEST(Sql, AddsTheScoreAndKeepsAKeyEvenFromATableOfText) {
+  const Scratch folder;
+  folder.write("t.csv", loans);
+  folder.write("q.sql", exported(fit("[logistic]", load(folder.path("t.csv"), "weight: w")),
+                                 "{sql: {pdo: 20, keep: w, table: main.loans}}"));
+  const auto rows = cells_of(folder.output("sqlite3 -csv :memory: '.import t.csv loans' '.read q.sql'"));
+  EXPECT_THAT(std::stod(rows.at(2)[3]), Agrees(580));
+  EXPECT_EQ(rows[2][4], "50");
+}
+
+TEST(Deploy, UsersTextStaysText) {
+  const Model model = fit("[cart]", sample_from("a]`b,y\nO'Brien\\,</script>\nO'Brien\\,</script>\nb,c\nb,c\nb,c\n"));
+  EXPECT_THAT(exported(model, "{sql: {dialect: sqlserver}}"),
+              testing::AllOf(HasSubstr("[a]]`b] IN (N'O''Brien\\')"), HasSubstr("Latin1_General_100_BIN2")));
+  EXPECT_THAT(exported(model, "{sql: {dialect: mysql}}"), HasSubstr("`a]``b` IN (_utf8mb4 X'4F27427269656E5C')"));
+  EXPECT_THAT(exported(model, "pmml"), testing::AllOf(HasSubstr("&lt;/script"), Not(HasSubstr("</script>"))));
+  EXPECT_THAT([] { exported(fit("[model-tree]", load(data_path("cpu"))), "pmml"); },
+              testing::ThrowsMessage<Error>(HasSubstr("cannot express a tree with formulas")));
+}
+
+}  // namespace
+}  // namespace assay::test

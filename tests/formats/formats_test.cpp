@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include "support/fitting.hpp"
+
+namespace assay::test {
+namespace {
+
+class Formats : public testing::Test, public Scratch {
+ protected:
+  Formats() {
+    Random random(1);
+    write("table.csv", table("x,day,region,y", 200, [&](std::size_t) {
+            const std::size_t x = 1000 + random.below(8000);
+            const std::size_t day = 1 + random.below(28);
+            const char* region = std::array{"north", "Юг", "east end"}[random.below(3)];
+            return fmt::format("{},2024-02-{:02},{},{}", x % 11 == 0 ? "" : exact_text(x / 1000.0), day, region,
+                               x + 200 * day + 2000 * (region[0] == 'n') > 8000 ? "yes" : "no");
+          }));
+  }
+
+  std::string model_of(const std::string& data) const {
+    run("{data: {name: t, target: y, file: " + data + "}, pipelines: {p: [cart]}, evaluate: {split: none}}");
+    return output("assay export out/t/p.model.json");
+  }
+};
+
+TEST_F(Formats, OneTableSavedByOtherSoftwareGivesOneModel) {
+  const std::string expected = model_of("table.csv");
+  for (const char* part : {"day <= 2024-02-", "Юг", "x <= "}) ASSERT_THAT(expected, HasSubstr(part));
+  output("/usr/bin/python3 " + source_path("tests/formats/write_xlsx.py") + " && LC_ALL=C.UTF-8 Rscript " +
+         source_path("tests/formats/write_surveys.R"));
+  output(
+      R"sh(gzip -k table.csv && tr , '\t' < table.csv > table.tsv && sqlite3 table.db 'CREATE TABLE "a b"(x REAL, day, region, y)' '.import --csv --skip 1 table.csv "a b"')sh");
+  output(
+      R"sh(LC_ALL=C.UTF-8 Rscript -e 'foreign::write.arff(read.csv("table.csv", colClasses = c(NA, "Date", "factor", "factor")), "table.arff")')sh");
+  for (const char* data : {"table.csv.gz", "table.tsv", "table.xlsx, sheet: Data", "table.xlsx, sheet: 2", "table.sav",
+                           "table.dta", "table.xpt", "table.sas7bdat", "table.arff", "table.db",
+                           "table.db, reader: {sqlite: {query: 'SELECT * FROM [a b]'}}"}) {
+    EXPECT_EQ(model_of(data), expected) << data;
+  }
+  EXPECT_EQ(output("assay predict out/t/p.model.json - < table.csv.gz"),
+            output("assay predict out/t/p.model.json table.sav"));
+  EXPECT_THAT(refusal("assay describe uncached.xlsx --sheet Data"), HasSubstr(":4: a formula has no saved value"));
+  EXPECT_THAT(refusal("assay describe table.xlsx --sheet Dta"), HasSubstr("choose from Sheet, Data"));
+  for (const auto& [file, library] : std::map<std::string, std::string>{{"table.sav", "survey.so --only spss"},
+                                                                        {"table.xlsx", "csv.so --only xlsx/bad-files"},
+                                                                        {"table.db", "sqlite.so"},
+                                                                        {"table.arff", "arff.so"}}) {
+    output("assay check " + build_path("lib/assay/") + library + " --data " + file);
+  }
+}
+
+TEST_F(Formats, ADatabaseIsNeverChanged) {
+  output("sqlite3 t.db 'CREATE TABLE a(x); INSERT INTO a VALUES (1); CREATE TABLE b(x)' && cp t.db before.db");
+  EXPECT_THAT(refusal("assay describe t.db"), HasSubstr("name one of its tables (a, b)"));
+  for (const std::string query : {"DELETE FROM a RETURNING x", "SELECT 1; DROP TABLE a", "VACUUM INTO \"other.db\""}) {
+    EXPECT_THAT(refusal("assay describe t.db --reader '{sqlite: {query: " + query + "}}'"), HasSubstr("one SELECT"));
+  }
+  output("cmp t.db before.db");
+}
+
+TEST_F(Formats, SparseArffAndItsMistakes) {
+  const std::string head = "@relation r\n@attribute x numeric\n@attribute 'the y' {no,yes}\n@data\n";
+  write("t.arff", head + "{}\n{0 2.5, 1 yes} % a comment\n3,?\n");
+  EXPECT_THAT(
+      output("assay describe t.arff"),
+      testing::AllOf(HasSubstr("0 to 3, mean 1.833"), HasSubstr("the y   target  nominal        1  no (1), yes (1)")));
+  write("t.arff", head + "1,no\n2,maybe\n");
+  EXPECT_THAT(refusal("assay describe t.arff"), HasSubstr("t.arff:6: \"maybe\" is not among the values"));
+}
+
+TEST_F(Formats, ACutGzipAndAHugeCellAreRefused) {
+  EXPECT_THAT(refusal("gzip < table.csv | head -c 900 > cut.csv.gz; assay describe cut.csv.gz"),
+              HasSubstr("cut short"));
+  write("huge.csv", "x,y\n1," + std::string(2'000'000, 'a') + "\n");
+  EXPECT_THAT(refusal("assay describe huge.csv"), HasSubstr("limit of 1,000,000 bytes"));
+}
+
+}  // namespace
+}  // namespace assay::test
