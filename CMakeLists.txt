@@ -2,8 +2,9 @@ cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 DESCRIPTION "Data mining whose results people can read" LANGUAGES CXX)
 
 option(ASSAY_TESTS "Build the tests" OFF)
-option(ASSAY_FUZZ "Build the fuzzers; needs Clang" OFF)
+
 option(ASSAY_WERROR "Treat compiler warnings as errors" OFF)
+set(ASSAY_SANITIZERS "" CACHE STRING "As for -fsanitize, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,10 +27,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>"
                     $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
 
-if(ASSAY_FUZZ)
-  set(ASSAY_SANITIZED ON)
-  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+if(ASSAY_SANITIZERS)
+  add_compile_options(-fsanitize=${ASSAY_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ASSAY_SANITIZERS})
 endif()
 
 find_package(Boost 1.74 REQUIRED)

@@ -7,6 +7,12 @@ target_link_libraries(assay_host PUBLIC assay_sdk fmt::fmt
                       PRIVATE Boost::headers TBB::tbb cereal::cereal spdlog::spdlog yaml-cpp PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_precompile_headers(assay_host PRIVATE ${assay_common_headers} <filesystem> <assay/plugin.hpp>)
 
+if(ASSAY_SANITIZERS STREQUAL thread)
+  # oneTBB is not built for this sanitizer, so threads.cpp tells it what the pool's loops promise.
+  set_source_files_properties(base/threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+                              COMPILE_DEFINITIONS ASSAY_THREAD_SANITIZER SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 add_executable(assay cli/main.cpp)
 target_link_libraries(assay PRIVATE assay_host CLI11::CLI11)
 add_dependencies(assay plugins)

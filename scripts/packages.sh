@@ -9,8 +9,11 @@
     libhowardhinnant-date-dev libfast-float-dev libopenmpi-dev libgraphviz-dev
     node-d3 libzip-dev libexpat1-dev libreadstat-dev libsqlite3-dev libpugixml-dev
   )
-  test_packages=(libgtest-dev libgmock-dev openmpi-bin chromium clang-19 dpkg-dev file sqlite3 python3-openpyxl r-cran-haven)
-  lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle ccache git)
+  test_packages=(
+    libgtest-dev libgmock-dev openmpi-bin chromium clang-19 dpkg-dev file make sqlite3 python3-openpyxl python3-sklearn
+    r-cran-haven r-cran-foreign
+  )
+  lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle  git)
 }
 
 # Installs those of the packages that are missing, and never removes one.
@@ -35,5 +38,5 @@ install_missing() {
 # What the report's browser tests and linters need. A Node.js from elsewhere serves too.
 install_page_tools() {
   command -v npm >/dev/null || install_missing nodejs npm
-  [[  node_modules -nt package.json ]] || npm install --silent >&2
+  [[ node_modules -nt package.json ]] || npm install --silent >&2
 }

@@ -9,6 +9,12 @@ target_include_directories(assay_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SO
 target_link_libraries(assay_sdk PRIVATE $<BUILD_INTERFACE:assay_vectors> Boost::headers date::date fmt::fmt
                       FastFloat::fast_float nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
 
+if(ASSAY_SANITIZERS)
+  # A plugin that is built against such an SDK is then checked too.
+  target_compile_options(assay_sdk INTERFACE -fsanitize=${ASSAY_SANITIZERS} -g1)
+  target_link_options(assay_sdk INTERFACE -fsanitize=${ASSAY_SANITIZERS})
+endif()
+
 file(GLOB_RECURSE kit_sources CONFIGURE_DEPENDS kit/src/*.cpp)
 add_library(assay_kit SHARED ${kit_sources})
 add_library(assay::kit ALIAS assay_kit)

@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 
+
+
 # Plugins that misbehave, each in a folder of its own so that a test loads only the one that it wants.
 function(add_test_plugin name source)
   assay_add_plugin(test_${name} ${source})
@@ -16,10 +18,12 @@ target_include_directories(assay_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests themselves do little work, and compile in half the time like this.
 target_compile_options(assay_tests PRIVATE -O0 -Wno-dangling-else)
-target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main GTest::gmock )
+target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main GTest::gmock)
 target_precompile_headers(assay_tests PRIVATE ${assay_common_headers} <filesystem> <gmock/gmock.h> <assay/plugin.hpp>)
 add_dependencies(assay_tests assay)
-gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+set(long_tests "Readable.Small*:Rules.AreAs*:*.Seldom*:Packaging.*:Docs*:New/*")
+gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -${long_tests} PROPERTIES TIMEOUT 900)
+gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER ${long_tests} PROPERTIES TIMEOUT 3000 LABELS long)
 
 add_test_plugin(unruly misbehaving/unruly.cpp)
 add_test_plugin(crashes_on_load misbehaving/unloadable.cpp CRASHES_ON_LOAD)
@@ -31,7 +35,7 @@ add_test_plugin(debug_containers misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLI
 add_test_plugin(old_strings misbehaving/unloadable.cpp CRASHES_ON_LOAD _GLIBCXX_USE_CXX11_ABI=0)
 
 add_test(NAME Report.WorksInChromium COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/report/page.test.mjs)
-set_tests_properties(Report.WorksInChromium PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 600)
+set_tests_properties(Report.WorksInChromium PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 900 LABELS long)
 
 add_test_plugin(faulty misbehaving/faulty.cpp)
 

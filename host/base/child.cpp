@@ -95,13 +95,12 @@ std::string current_error() {
   }
 }
 
-std::vector<Mishap> rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt,
-                             unsigned seconds_each) {
-  std::vector<Mishap> mishaps;
-  while (mishaps.size() < count) {
+void rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt, unsigned seconds_each,
+              const std::function<void(std::size_t, const Mishap&)>& conclude) {
+  for (std::size_t done = 0; done < count;) {
     Child child([&](const Channel& parent) {
       dup2(STDERR_FILENO, STDOUT_FILENO);
-      for (std::size_t i = mishaps.size(); i < count; ++i) {
+      for (std::size_t i = done; i < count; ++i) {
         alarm(seconds_each);
         std::string cause;
         try {
@@ -112,13 +111,12 @@ std::vector<Mishap> rehearse(std::size_t count, const std::function<void(std::si
         parent.send(cause);
       }
     });
-    while (mishaps.size() < count) {
+    while (done < count) {
       const auto cause = child.channel().receive();
-      mishaps.push_back({cause ? *cause : child.cause_of_death(), !cause});
+      conclude(done++, {cause ? *cause : child.cause_of_death(), !cause});
       if (!cause) break;
     }
   }
-  return mishaps;
 }
 
 }  // namespace assay::host

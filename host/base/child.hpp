@@ -50,7 +50,9 @@ struct Mishap {
   bool is_fatal = false;  ///< It ended or stalled the process, and did not just throw.
 };
 
-/// Runs `attempt(0)` to `attempt(count - 1)` in a child, and in a new one after each that is fatal.
-std::vector<Mishap> rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt, unsigned seconds_each);
+/// Runs `attempt(0)` to `attempt(count - 1)` in a child, and in a new one after each that is fatal. `conclude` hears
+/// of each in turn, while the child goes on.
+void rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt, unsigned seconds_each,
+              const std::function<void(std::size_t, const Mishap&)>& conclude);
 
 }  // namespace assay::host

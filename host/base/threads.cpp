@@ -11,8 +11,26 @@
 
 #include "base/log.hpp"
 
+#ifdef ASSAY_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace assay::host {
 namespace {
+
+#ifdef ASSAY_THREAD_SANITIZER
+void happens_before(void* event) { __tsan_release(event); }
+void happens_after(void* event) { __tsan_acquire(event); }
+#else
+void happens_before(void* /*event*/) {}
+void happens_after(void* /*event*/) {}
+#endif
+
+template <class Action>
+struct AtExit {
+  Action action;
+  ~AtExit() { action(); }
+};
 
 /// oneTBB's state exists only between the first parallel loop and `stop_threads`.
 struct Pool {
@@ -53,8 +71,17 @@ void stop_threads() {
 void PoolServices::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const {
   if (count < 2 || pool().threads == 1) return Services::parallel_for(count, body);
   pool().start();
+  char start = 0;
+  char end = 0;
+  const auto turn = [&](std::size_t i) {
+    happens_after(&start);
+    const AtExit finish{[&] { happens_before(&end); }};
+    body(i);
+  };
+  happens_before(&start);
+  const AtExit join{[&] { happens_after(&end); }};
   // Isolated, so that a waiting thread takes up no outer task while its thread-local memory is in use.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body); });
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, turn); });
 }
 
 void PoolServices::notice(const std::string& message) const {

@@ -41,6 +41,7 @@ void with_each_trainer(const Use& use, Task task, const Attempt& attempt) {
       succeeded = true;
     } catch (const Error& error) {
       if (!is_refusal(error)) throw;
+      use.services.check_cancelled();
       refusal = std::current_exception();
     }
   }
@@ -62,11 +63,12 @@ std::string score_from(const Use& use, const Sample& sample) {
 
 std::string exports_from(const Use& use, const Sample& sample) {
   std::ostringstream text;
+  bool has_run = false;
   with_each_trainer(use, sample.task(), [&](const Step& trainer) {
-    const auto before = text.tellp();
     use.step.create<Exporter>()->write(fit_chain(use, {trainer}, sample), text);
-    expect(text.tellp() > before, "some output");
+    has_run = true;
   });
+  expect(!has_run || text.tellp() > 0, "some output");
   return text.str();
 }
 
@@ -74,8 +76,11 @@ std::string exports_from(const Use& use, const Sample& sample) {
 
 bool is_refusal(const Error& error) {
   const auto* named = dynamic_cast<const StepError*>(&error);
-  return (named == nullptr || named->is_meant) &&
-         std::string_view(error.what()).find(" is malformed") == std::string_view::npos;
+  const auto blames = [&](const char* part) {
+    return std::string_view(error.what()).find(part) != std::string_view::npos;
+  };
+  return (named == nullptr || named->is_meant) && !blames("the model is malformed") &&
+         !blames("the recipe is malformed");
 }
 
 std::string Subject::write(const std::string& name, std::string_view content) const {

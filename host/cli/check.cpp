@@ -29,7 +29,13 @@ std::shared_ptr<const fs::path> scratch_folder() {
 
 /// Each check has a process of its own, so that one failure cannot cause the next. Returns why it failed.
 std::string failure_of(const Check& check, bool in_process) {
-  if (!in_process) return rehearse(1, [&](std::size_t) { check.run(); }, seconds_for_a_check)[0].cause;
+  if (!in_process) {
+    std::string cause;
+    rehearse(
+        1, [&](std::size_t) { check.run(); }, seconds_for_a_check,
+        [&](std::size_t, const Mishap& mishap) { cause = mishap.cause; });
+    return cause;
+  }
   try {
     check.run();
     return "";

@@ -60,12 +60,10 @@ Catalog::Catalog(const std::vector<fs::path>& libraries) {
     check_library(libraries[i]);
     open_library(libraries[i]);
   };
-  const std::vector<Mishap> mishaps = rehearse(libraries.size(), load, seconds_to_load);
-  for (std::size_t i = 0; i < libraries.size(); ++i) {
-    if (!mishaps[i].cause.empty()) {
-      log_notice(fmt::format("{} is left out: {}{}", libraries[i].string(),
-                             mishaps[i].is_fatal ? "while loading, it " : "", mishaps[i].cause));
-      continue;
+  rehearse(libraries.size(), load, seconds_to_load, [&](std::size_t i, const Mishap& mishap) {
+    if (!mishap.cause.empty()) {
+      return log_notice(fmt::format("{} is left out: {}{}", libraries[i].string(),
+                                    mishap.is_fatal ? "while loading, it " : "", mishap.cause));
     }
     for (const Offer& offer : open_library(libraries[i])) {
       const auto [place, is_new] = entries_.emplace(offer.description.name, Entry{offer, libraries[i]});
@@ -73,7 +71,7 @@ Catalog::Catalog(const std::vector<fs::path>& libraries) {
       log_notice(fmt::format("two plugins provide \"{}\"; {} is used, and not {}", place->first,
                              place->second.library.string(), libraries[i].string()));
     }
-  }
+  });
 }
 
 const Entry* Catalog::find(const std::string& name) const {

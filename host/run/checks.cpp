@@ -58,11 +58,11 @@ void check_step(const Step& step, const PlannedTask& task, const Catalog& catalo
 
 /// An algorithm may refuse a mix of parameters as it is made. One that crashes then is left to its trials.
 void check_constructors(const std::vector<const Step*>& steps, Problems& problems) {
-  const std::vector<Mishap> mishaps = rehearse(steps.size(), [&](std::size_t i) { steps[i]->create<Algorithm>(); }, 10);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (!mishaps[i].cause.empty() && !mishaps[i].is_fatal)
-      problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), mishaps[i].cause));
-  }
+  const auto create = [&](std::size_t i) { steps[i]->create<Algorithm>(); };
+  rehearse(steps.size(), create, 10, [&](std::size_t i, const Mishap& mishap) {
+    if (!mishap.cause.empty() && !mishap.is_fatal)
+      problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), mishap.cause));
+  });
 }
 
 }  // namespace

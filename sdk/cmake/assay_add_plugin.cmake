@@ -2,8 +2,8 @@
 function(assay_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE assay::kit)
-  # An undefined symbol is then an error here, and not when the host loads the plugin.
-  target_link_options(${name} PRIVATE LINKER:--as-needed $<$<NOT:$<BOOL:${ASSAY_SANITIZED}>>:LINKER:--no-undefined>)
+  # An undefined symbol is then an error here, and not when the host loads the plugin. Clang's sanitizers leave some.
+  target_link_options(${name} PRIVATE LINKER:--as-needed $<$<NOT:$<BOOL:${ASSAY_SANITIZERS}>>:LINKER:--no-undefined>)
   set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 

@@ -47,7 +47,8 @@ TEST(Run, NoScheduleChangesTheResults) {
       "assay run e.yaml --out one --threads 1 && assay run e.yaml --out two --threads 2 && assay run e.yaml --out "
       "inside --in-process");
   folder.output(
-      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none --mca btl "
+      "LSAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe "
+      "--bind-to none --mca btl "
       "self,vader -n 3 assay run e.yaml --out ranks");
   for (const char* other : {"two", "inside", "ranks"})
     EXPECT_EQ(fingerprint(folder, "one"), fingerprint(folder, other)) << other;

@@ -78,7 +78,8 @@ class Learner {
   void count(const Held& rule, int sign) {
     theory_bits_ += sign * rule_bits(rule);
     for (const Row row : rule.rows) {
-      if ((holding_[row] += sign) != (sign > 0 ? 1 : 0)) continue;
+      holding_[row] += sign;
+      if (holding_[row] != (sign > 0 ? 1 : 0)) continue;
       covered_.all += sign * contest_.weights[row];
       covered_.positives += contest_.is_positive(row) ? sign * contest_.weights[row] : 0;
     }

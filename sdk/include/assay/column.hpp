@@ -61,7 +61,7 @@ class Column {
   /// A coded column whose cells `fill` writes to a span of the right type.
   template <class Fill>
   static Column coded(std::shared_ptr<const Variable> variable, std::size_t size, bool may_miss, const Fill& fill) {
-    const auto build = [&](auto cells) {
+    const auto build = [&](const auto& cells) {
       fill(cells.span());
       return Column(variable, size, cells.memory(), may_miss);
     };

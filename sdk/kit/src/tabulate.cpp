@@ -14,13 +14,13 @@ std::size_t slots_of(const Column& column) { return column.level_count() + 1; }
 /// Returns such bundles, and puts the columns that fit none into `alone`.
 std::vector<Bundle> bundle_columns(const Sample& sample, std::vector<std::size_t>& alone) {
   const bool countable = sample.class_count() > 0 && sample.class_count() <= most_narrow_levels && !sample.weights;
-  const std::size_t room = countable ? std::min<std::size_t>(6000, sample.rows() / 16) : 0;
+  const std::size_t room = std::min<std::size_t>(6000, sample.rows() / 16);
   std::vector<Bundle> bundles;
   std::size_t cells = room + 1;
   for (std::size_t i = 0; i < sample.inputs.width(); ++i) {
     const Column& column = sample.inputs[i];
     if (column.is_numeric()) continue;
-    if (column.level_count() > most_narrow_levels || slots_of(column) * sample.class_count() > room) {
+    if (!countable || column.level_count() > most_narrow_levels || slots_of(column) * sample.class_count() > room) {
       alone.push_back(i);
       continue;
     }

@@ -27,8 +27,11 @@ class Checker {
     require((model_.task() == Task::regression) == (classes_ == 0), "its target has no classes");
     require(classes_ == 0 || model_.positive < classes_, "its positive class is out of range");
     require(model_.costs.empty() || model_.costs.size() == classes_ * classes_, "its costs do not fit its classes");
+    require(all_amounts(model_.costs), "a cost is negative or not finite");
     check_supported(model_.outcome);
+    check(*model_.target);
     for (std::size_t column = 0; column < model_.columns.size(); ++column) {
+      check(*model_.columns[column]);
       for (const Factor& factor : model_.columns[column]->factors) {
         require(factor.column < column && is_numeric(factor.column) && is_numeric(column),
                 "a product is not made of earlier numeric columns");
@@ -96,6 +99,12 @@ class Checker {
  private:
   bool is_numeric(std::size_t column) const {
     return column < model_.columns.size() && model_.columns[column]->type == Type::numeric;
+  }
+
+  static void check(const Variable& variable) {
+    require(variable.type != Type::numeric || variable.levels.empty(), "a numeric column has categories");
+    for (const auto& [text, level] : variable.notation.spellings)
+      require(level < variable.levels.size(), "a spelling's category is out of range");
   }
 
   void check(const Condition& condition) const {

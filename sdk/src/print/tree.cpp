@@ -10,7 +10,7 @@ namespace {
 
 std::string support_text(const Node& node, const Model& model) {
   const Outcome& outcome = node.outcome;
-  const std::string rows = rounded_text(outcome.weight) + (outcome.weight == 1 ? " row" : " rows");
+  std::string rows = rounded_text(outcome.weight) + (outcome.weight == 1 ? " row" : " rows");
   if (node.formula) return rows;
   if (outcome.classes.empty()) return rows + ", sd " + rounded_text(std::sqrt(outcome.squares / outcome.weight));
   const double right = outcome.classes[cheapest_class(estimate_of(node), model.costs)];

@@ -35,6 +35,13 @@ std::optional<std::int64_t> seconds_of(const std::string& rest) {
   return std::nullopt;
 }
 
+/// Spares numbers and words the slow search through the formats.
+bool has_three_parts(std::string_view cell) {
+  const auto is_separator = [](char byte) { return byte == '-' || byte == '/' || byte == '.' || byte == ' '; };
+  const auto digits = std::ranges::count_if(cell, [](char byte) { return byte >= '0' && byte <= '9'; });
+  return digits >= 3 && !is_separator(cell[0]) && std::ranges::count_if(cell, is_separator) >= 2;
+}
+
 std::optional<double> parse_as(std::string_view cell, Formats formats) {
   for (const char* format : formats) {
     std::string rest(cell);
@@ -54,10 +61,7 @@ std::optional<double> parse_as(std::string_view cell, Formats formats) {
 
 std::optional<double> parse_date(std::string_view cell, DateOrder order) {
   cell = trimmed(cell);
-  const auto digits = std::ranges::count_if(cell, [](char byte) { return byte >= '0' && byte <= '9'; });
-  const auto separators =
-      std::ranges::count_if(cell, [](char byte) { return byte == '-' || byte == '/' || byte == '.' || byte == ' '; });
-  if (cell.size() > 40 || digits < 3 || separators < 2) return std::nullopt;
+  if (cell.size() > 40 || !has_three_parts(cell)) return std::nullopt;
   // Nobody puts the month first between points.
   if (const auto days = parse_as(cell, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",
                                         "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"})) {

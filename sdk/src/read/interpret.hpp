@@ -21,13 +21,13 @@ struct Reading {
 
 /// How the file's other columns, and then its format, write numbers and dates.
 struct FileHabits {
-  DecimalMark decimal = DecimalMark::unknown;
-  DateOrder dates = DateOrder::unknown;
+  std::function<Notation()> proved;  ///< Only an ambiguous column needs it worked out.
   DecimalMark format_decimal = DecimalMark::unknown;
 };
 
 /// The decimal mark and date order that the texts themselves prove.
-Notation evident_notation(const std::vector<Spelling>& spellings, const Notation& given);
+DecimalMark evident_mark(const std::vector<Spelling>& spellings, const Notation& given);
+DateOrder evident_order(const std::vector<Spelling>& spellings, const Notation& given);
 
 /// The column as numbers or dates; empty when it holds categories.
 std::optional<Reading> read_as_quantities(const TextColumn& column, const FileHabits& habits);

@@ -19,22 +19,18 @@ struct Attempt {
   std::size_t bad_cells = 0;
   std::size_t bad_texts = 0;
   const Spelling* first_bad = nullptr;
-};
 
-template <class Parse>
-Attempt attempt(const std::vector<Spelling>& spellings, const Notation& notation, const Parse& parse) {
-  Attempt result;
-  for (const Spelling& spelling : spellings) {
-    const bool missing = is_missing_number(spelling.text, notation);
-    const std::optional<double> cell = missing ? std::nullopt : parse(spelling.text);
-    result.cells.push_back(cell.value_or(missing_number));
-    if (missing) continue;
-    (cell ? result.good_cells : result.bad_cells) += spelling.count;
-    ++(cell ? result.good_texts : result.bad_texts);
-    if (!cell && result.first_bad == nullptr) result.first_bad = &spelling;
+  void add(const Spelling& spelling, std::optional<double> cell) {
+    cells.push_back(cell.value_or(missing_number));
+    if (cell && std::isnan(*cell)) return;
+    (cell ? good_cells : bad_cells) += spelling.count;
+    ++(cell ? good_texts : bad_texts);
+    if (!cell && first_bad == nullptr) first_bad = &spelling;
   }
-  return result;
-}
+
+  /// Too much is bad for a few slips, whatever follows.
+  bool is_hopeless(std::size_t all_cells) const { return bad_texts > 3 && 20 * bad_cells >= all_cells; }
+};
 
 /// Decimal marks and date orders both come as an unknown one and two rivals.
 template <class Style>
@@ -45,9 +41,17 @@ struct Rivals {
   Attempt as_second;
 
   template <class Parse>
-  Rivals(const std::vector<Spelling>& spellings, const Notation& notation, const Parse& parse)
-      : as_first(attempt(spellings, notation, [&](std::string_view text) { return parse(text, first); })),
-        as_second(attempt(spellings, notation, [&](std::string_view text) { return parse(text, second); })) {}
+  Rivals(const std::vector<Spelling>& spellings, const Notation& notation, const Parse& parse) {
+    std::size_t cells = 0;
+    for (const Spelling& spelling : spellings) cells += spelling.count;
+    for (const Spelling& spelling : spellings) {
+      if (as_first.is_hopeless(cells) && as_second.is_hopeless(cells)) break;
+      const std::optional<double> alike =
+          is_missing_number(spelling.text, notation) ? missing_number : parse(spelling.text, Style::unknown);
+      as_first.add(spelling, alike ? alike : parse(spelling.text, first));
+      as_second.add(spelling, alike ? alike : parse(spelling.text, second));
+    }
+  }
 
   Style better() const {
     if (as_first.bad_cells == as_second.bad_cells) return Style::unknown;
@@ -98,8 +102,8 @@ std::optional<Reading> read_as_numbers(const TextColumn& column, const FileHabit
   if (const auto doubtful = rivals.disagreement(); doubtful && mark == DecimalMark::unknown) {
     const Spelling& spelling = column.spellings[*doubtful];
     const bool has_comma = spelling.text.find(',') != std::string::npos;
-    mark =
-        first_known({request.habit.decimal, habits.decimal, has_comma ? DecimalMark::unknown : habits.format_decimal});
+    mark = first_known(
+        {request.habit.decimal, habits.proved().decimal, has_comma ? DecimalMark::unknown : habits.format_decimal});
     if (mark == DecimalMark::unknown) {
       throw Error(fmt::format("{} could be {} or {}. Name the decimal mark: `decimal: point` or `decimal: comma`",
                               place(column, spelling), exact_text(rivals.as_first.cells[*doubtful]),
@@ -115,7 +119,7 @@ std::optional<Reading> read_as_dates(const TextColumn& column, const FileHabits&
   DateOrder order = first_known({request.notation.dates, rivals.better()});
   if (!is_of_kind(column, rivals.in(order), request.is_date, "date")) return std::nullopt;
   if (const auto doubtful = rivals.disagreement(); doubtful && order == DateOrder::unknown) {
-    order = first_known({request.habit.dates, habits.dates});
+    order = first_known({request.habit.dates, habits.proved().dates});
     if (order == DateOrder::unknown) {
       throw Error(fmt::format("{} could be {} or {}. Name the order: `dates: day-first` or `dates: month-first`",
                               place(column, column.spellings[*doubtful]), date_text(rivals.as_first.cells[*doubtful]),
@@ -128,9 +132,12 @@ std::optional<Reading> read_as_dates(const TextColumn& column, const FileHabits&
 
 }  // namespace
 
-Notation evident_notation(const std::vector<Spelling>& spellings, const Notation& given) {
-  return {Rivals<DecimalMark>(spellings, given, parse_number).proved(),
-          Rivals<DateOrder>(spellings, given, parse_date).proved()};
+DecimalMark evident_mark(const std::vector<Spelling>& spellings, const Notation& given) {
+  return Rivals<DecimalMark>(spellings, given, parse_number).proved();
+}
+
+DateOrder evident_order(const std::vector<Spelling>& spellings, const Notation& given) {
+  return Rivals<DateOrder>(spellings, given, parse_date).proved();
 }
 
 std::optional<Reading> read_as_quantities(const TextColumn& column, const FileHabits& habits) {

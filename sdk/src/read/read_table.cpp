@@ -10,11 +10,12 @@ namespace assay {
 namespace {
 
 using Way = ScannedColumn::Way;
-constexpr std::size_t preview_rows = 100;
+
 constexpr std::size_t most_numeric_classes = 10;
 
 /// The distinct texts at the top of each column.
 std::vector<std::vector<Spelling>> preview(const Source& source, std::size_t width) {
+  const std::size_t preview_rows = std::clamp<std::size_t>(20'000 / (width + 1), 8, 100);
   std::vector<Dictionary> dictionaries(width);
   std::size_t rows = 0;
   if (!source.block_sizes().empty()) {
@@ -37,7 +38,7 @@ ScannedColumn plan_scan(const ColumnRequest& request, const std::vector<Spelling
     return {.way = Way::texts};
   }
   const Notation& given = request.notation;
-  const DecimalMark mark = given.decimal != DecimalMark::unknown ? given.decimal : evident_notation(top, given).decimal;
+  const DecimalMark mark = given.decimal != DecimalMark::unknown ? given.decimal : evident_mark(top, given);
   const bool all_numbers = std::ranges::all_of(top, [&](const Spelling& spelling) {
     return parse_number(spelling.text, mark) || is_missing_number(spelling.text, given);
   });
@@ -66,16 +67,17 @@ Style agreed(const std::vector<Notation>& proved, Style Notation::* style) {
   return first ? Style{1} : Style{2};
 }
 
-FileHabits habits_of(const Source& source, const std::vector<ScannedColumn>& columns,
-                     const std::vector<ColumnRequest>& requests, const Context& context) {
+Notation habits_of(const std::vector<ScannedColumn>& columns, const std::vector<ColumnRequest>& requests,
+                   const Context& context) {
   std::vector<Notation> proved(columns.size());
   context.parallel_for(columns.size(), [&](std::size_t i) {
     if (columns[i].way == Way::numbers)
       proved[i].decimal = columns[i].mark;
     else
-      proved[i] = evident_notation(columns[i].spellings, requests[i].notation);
+      proved[i] = {evident_mark(columns[i].spellings, requests[i].notation),
+                   evident_order(columns[i].spellings, requests[i].notation)};
   });
-  return {agreed(proved, &Notation::decimal), agreed(proved, &Notation::dates), source.decimal_mark()};
+  return {agreed(proved, &Notation::decimal), agreed(proved, &Notation::dates)};
 }
 
 /// Turns a few whole numbers into classes, each under its first spelling.
@@ -147,7 +149,9 @@ Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, 
   rescan_failures(source, scanned, context);
 
   const Context& workers = context.sized_for(table.rows * names.size());
-  const FileHabits habits = habits_of(source, scanned, requests, workers);
+  std::optional<Notation> proved;
+  const FileHabits habits{[&] { return proved ? *proved : proved.emplace(habits_of(scanned, requests, workers)); },
+                          source.decimal_mark()};
   std::vector<Reading> readings(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (scanned[i].way == Way::texts)

@@ -34,8 +34,8 @@ std::string date_text(double days) {
   const date::sys_seconds time{std::chrono::seconds(std::llround(days * 86400))};
   const auto midnight = date::floor<date::days>(time);
   const date::year_month_day day(midnight);
-  const std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()),
-                                       static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()));
+  std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()), static_cast<unsigned>(day.month()),
+                                 static_cast<unsigned>(day.day()));
   const auto seconds = (time - midnight).count();
   if (seconds == 0) return text;
   return fmt::format("{} {:02}:{:02}:{:02}", text, seconds / 3600, seconds / 60 % 60, seconds % 60);

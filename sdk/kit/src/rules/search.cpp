@@ -245,7 +245,8 @@ class Walker {
       is_whole = is_whole || !hits_.empty();
       for (const auto& [last, pattern] : hits_)
         report(joint_, last, panels_.panels[panels_.panel_of[last]].patterns[pattern], then);
-      if ((reported_ += hits_.size()) > 64) {
+      reported_ += hits_.size();
+      if (reported_ > 64) {
         reported_ = 0;
         refresh();
       }
