@@ -61,12 +61,22 @@ std::string score_from(const Use& use, const Sample& sample) {
   return score ? exact_text(*score) : "undefined";
 }
 
+/// Its first class against the rest.
+Sample with_two_classes(Sample sample) {
+  const auto target = std::make_shared<Variable>(Variable{"y", Type::nominal, {"0", "1"}});
+  sample.target = sample.target.recode(target, std::vector<Code>{0, 1, 1, 2});
+  return sample;
+}
+
 std::string exports_from(const Use& use, const Sample& sample) {
   std::ostringstream text;
   bool has_run = false;
   with_each_trainer(use, sample.task(), [&](const Step& trainer) {
-    use.step.create<Exporter>()->write(fit_chain(use, {trainer}, sample), text);
+    // Two classes come first, since some formats are only for those.
+    const auto exporter = use.step.create<Exporter>();
+    exporter->write(fit_chain(use, {trainer}, sample.class_count() == 3 ? with_two_classes(sample) : sample), text);
     has_run = true;
+    if (sample.class_count() == 3) unless_refused([&] { exporter->write(fit_chain(use, {trainer}, sample), text); });
   });
   expect(!has_run || text.tellp() > 0, "some output");
   return text.str();
@@ -81,6 +91,14 @@ bool is_refusal(const Error& error) {
   };
   return (named == nullptr || named->is_meant) && !blames("the model is malformed") &&
          !blames("the recipe is malformed");
+}
+
+bool unless_refused(const std::function<void()>& attempt) try {
+  attempt();
+  return true;
+} catch (const Error& error) {
+  if (!is_refusal(error)) throw;
+  return false;
 }
 
 std::string Subject::write(const std::string& name, std::string_view content) const {

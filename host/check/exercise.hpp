@@ -17,6 +17,8 @@ inline void expect(bool holds, const std::string& expectation) {
 
 /// An Error that the algorithm meant, and not a malformed result or another exception.
 bool is_refusal(const Error& error);
+/// Returns false for a refusal, and lets any other failure through.
+bool unless_refused(const std::function<void()>& attempt);
 
 struct Subject {
   const Catalog& catalog;

@@ -16,18 +16,8 @@ Pooled Pooled::take(const RowSet& positions) const {
   return part;
 }
 
-std::size_t disjoint_splits(const PlannedTask& task) {
-  std::vector<bool> tested(task.frame.rows());
-  for (std::size_t split = 0; split < task.splits->size(); ++split) {
-    for (const Row row : (*task.splits)[split].test) {
-      if (tested[row]) return split;
-      tested[row] = true;
-    }
-  }
-  return task.splits->size();
-}
-
-Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials, std::size_t splits) {
+Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials) {
+  const std::size_t splits = task.pooled_splits;
   constexpr Row untested = ~Row{0};
   std::vector<Row> position(task.frame.rows(), untested);
   for (std::size_t split = 0; split < splits; ++split) {

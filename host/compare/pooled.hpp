@@ -15,8 +15,7 @@ struct Pooled {
   Pooled take(const RowSet& positions) const;
 };
 
-/// The splits from the first on, for as long as they test no row twice.
-std::size_t disjoint_splits(const PlannedTask& task);
-Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials, std::size_t splits);
+/// Of the task's `pooled_splits`.
+Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials);
 
 }  // namespace assay::host

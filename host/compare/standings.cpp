@@ -17,7 +17,7 @@ namespace {
 bool needs_jackknife(const PlannedTask& task) {
   const auto is_one_row = [](const Split& split) { return split.test.size() == 1; };
   return task.splits->size() == 1 ||
-         (std::ranges::all_of(*task.splits, is_one_row) && disjoint_splits(task) == task.splits->size());
+         (std::ranges::all_of(*task.splits, is_one_row) && task.pooled_splits == task.splits->size());
 }
 
 double overlap_of(const PlannedTask& task) {
@@ -46,7 +46,7 @@ std::vector<std::vector<Row>> jackknife_parts(const Sample& test) {
 
 void jackknife(const PlannedTask& task, const std::vector<TrialResult>& trials,
                const std::vector<std::vector<Row>>& parts, std::vector<Score>& scores, const Context& context) {
-  const Pooled all = pool(task, trials, task.splits->size());
+  const Pooled all = pool(task, trials);
   const Model frame{
       .target = task.frame.target.shared_variable(), .positive = task.frame.positive, .costs = task.frame.costs};
   const auto score_on = [&](std::size_t metric, const Pooled& rows) {
@@ -193,7 +193,7 @@ Standings judge(const Plan& plan, const PlannedTask& task, const TaskTrials& tri
     // Scores on the training rows say nothing of new ones, so they get no interval.
     if (!standing.is_ok() || !needs_jackknife(task) || task.splits->front().train == task.splits->front().test)
       continue;
-    if (parts.empty()) parts = jackknife_parts(pool(task, trials[i], task.splits->size()).test);
+    if (parts.empty()) parts = jackknife_parts(pool(task, trials[i]).test);
     jackknife(task, trials[i], parts, standing.scores, context);
     for (Score& score : standing.scores) {
       score.interval = interval_about(score.interval.mean, score.replicates, 0);

@@ -37,13 +37,13 @@ std::vector<std::string> classes_never_predicted(const Pooled& tested) {
 void add_cautions(const Standings& standings, const TaskTrials& trials, Sentences& sentences) {
   const PlannedTask& task = *standings.task;
   const Outcome outcome = outcome_of(task.frame);
-  const std::size_t splits = disjoint_splits(task);
+
   std::vector<std::string> overfitted;
   std::map<std::string, std::vector<std::string>> blind;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const Standing& standing = standings.pipelines[i];
     if (!standing.is_ok() || trainer_of(standing.pipeline->variants[0].chain).name() == "baseline") continue;
-    const Pooled tested = pool(task, trials[i], splits);
+    const Pooled tested = pool(task, trials[i]);
     if (overfits(trials[i], tested, outcome)) overfitted.push_back(standing.pipeline->name);
     if (task.kind() == Task::regression) continue;
     if (const auto classes = classes_never_predicted(tested); !classes.empty())

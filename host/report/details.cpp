@@ -70,12 +70,7 @@ Map cuts_of(Model& model, const std::vector<std::string>& columns) {
 class Detailer {
  public:
   Detailer(const Plan& plan, const Standings& standings, const TaskTrials& trials, const Context& context)
-      : plan_(plan),
-        task_(*standings.task),
-        trials_(trials),
-        context_(context),
-        shown_(standings.ranking()),
-        splits_(disjoint_splits(task_)) {
+      : plan_(plan), task_(*standings.task), trials_(trials), context_(context), shown_(standings.ranking()) {
     const std::size_t tasks = std::min(plan.tasks.size(), most_tasks);
     std::erase_if(shown_, [&](std::size_t pipeline) { return !standings.pipelines[pipeline].is_ok(); });
     shown_.resize(std::min(shown_.size(), most_views / std::max<std::size_t>(tasks, 2)));
@@ -90,7 +85,7 @@ class Detailer {
 
   Value details() {
     if (shown_.empty()) return {};
-    const std::vector<Row> tested = pool(task_, trials_[shown_[0]], splits_).rows;
+    const std::vector<Row> tested = pool(task_, trials_[shown_[0]]).rows;
     const RowSet positions = spaced_rows(tested.size(), quarrel_rows);
     std::vector<Row> rows;
     for (const Row position : positions.rows()) rows.push_back(tested[position]);
@@ -186,7 +181,7 @@ class Detailer {
 
   Value pipeline_view(std::size_t i, const Sample& some, const RowSet& positions) {
     const std::vector<TrialResult>& trials = trials_[shown_[i]];
-    const Pooled tested = pool(task_, trials, splits_);
+    const Pooled tested = pool(task_, trials);
     for (const Row position : positions.rows()) answers_[i].push_back(tested.predictions.values[position]);
     Map reliance;
     for (const std::string& column : leading_columns({&reliance_[i]}, 20))
@@ -248,7 +243,7 @@ class Detailer {
   const TaskTrials& trials_;
   const Context& context_;
   std::vector<std::size_t> shown_;
-  std::size_t splits_;
+
   std::size_t item_budget_ = 0;
   std::vector<std::string> names_;
   std::vector<Shares> reliance_;

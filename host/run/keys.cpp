@@ -122,7 +122,7 @@ std::vector<std::uint64_t> trial_keys(const Plan& plan, const Context& context) 
     std::vector<Hash> splits(task.trials_each(), hasher.task(task));
     for (std::size_t i = 0; i < task.splits->size(); ++i) {
       const Split& split = (*task.splits)[i];
-      splits[i].add(i).add(std::as_bytes(std::span(split.test)));
+      splits[i].add(i).add(i < task.pooled_splits ? 1 : 0).add(std::as_bytes(std::span(split.test)));
       if (split.train) splits[i].add(std::as_bytes(std::span(*split.train)));
     }
     for (const Pipeline& pipeline : plan.experiment.pipelines) {

@@ -39,6 +39,17 @@ std::vector<Step> metrics_for(const TaskData& task, const Plan& plan, bool mixed
   return metrics;
 }
 
+std::size_t disjoint_splits(const PlannedTask& task) {
+  std::vector<bool> tested(task.frame.rows());
+  for (std::size_t split = 0; split < task.splits->size(); ++split) {
+    for (const Row row : (*task.splits)[split].test) {
+      if (tested[row]) return split;
+      tested[row] = true;
+    }
+  }
+  return task.splits->size();
+}
+
 void split_task(PlannedTask& task, const Experiment& experiment, const PoolServices& services) {
   Sample sample = task.frame;
   sample.inputs = task.for_resampler;
@@ -53,6 +64,7 @@ void split_task(PlannedTask& task, const Experiment& experiment, const PoolServi
     throw Error(fmt::format("\"{}\" on {}: {}", experiment.split.name(), task.name, error.what()));
   }
   std::ranges::move(services.take_notices(), std::back_inserter(task.notices));
+  task.pooled_splits = disjoint_splits(task);
   task.refit = experiment.refit.value_or(task.splits->size() > 1);
 }
 

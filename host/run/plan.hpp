@@ -9,6 +9,7 @@ namespace assay::host {
 struct PlannedTask : TaskData {
   std::shared_ptr<const std::vector<Split>> splits;
   std::vector<Step> metrics;
+  std::size_t pooled_splits = 0;  ///< Those from the first on that test no row twice.
   bool refit = true;
   std::size_t first_trial = 0;
 

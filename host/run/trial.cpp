@@ -125,6 +125,10 @@ void test_model(const Model& model, const Sample& whole, const Trial& trial, con
   result.predict_seconds = watch.seconds();
   for (const Step& metric : trial.task.metrics)
     result.scores.push_back(score_of(metric, model, test, result.predictions, services));
+  if (result.predictions.class_count > 2 && trial.split >= trial.task.pooled_splits) {
+    result.predictions.probabilities = {};  // Nothing reads them again.
+    result.predictions.class_count = 0;
+  }
 }
 
 void carry_out(const Plan& plan, const Trial& trial, const TrialServices& services, TrialResult& result) {

@@ -5,6 +5,7 @@
 #include <assay/text.hpp>
 #include <cmath>
 #include <pugixml.hpp>
+#include <set>
 
 #include "common.hpp"
 
@@ -52,6 +53,22 @@ bool exclude_each_other(const Conjunction& a, Conjunction both) {
   for (const Condition& condition : a) narrow(both, condition);
   return std::ranges::any_of(
       both, [](const Condition& condition) { return condition.takes_no_value() && !condition.missing; });
+}
+
+bool has_overlaps(const Effect& effect) {
+  // Thousands of categories are too many to compare in pairs.
+  std::set<Code> categories;
+  const auto is_new_category = [&](const Term& term) {
+    return term.when.size() == 1 && term.when[0].levels.size() == 1 &&
+           term.when[0] == Condition::is(effect.terms[0].when[0].column, term.when[0].levels[0]) &&
+           categories.insert(term.when[0].levels[0]).second;
+  };
+  for (auto term = std::ranges::find_if_not(effect.terms, is_new_category); term != effect.terms.end(); ++term) {
+    if (!std::all_of(effect.terms.begin(), term,
+                     [&](const Term& other) { return exclude_each_other(other.when, term->when); }))
+      return true;
+  }
+  return false;
 }
 
 class Writer {
@@ -119,11 +136,8 @@ class Writer {
     std::vector<std::pair<std::string, std::vector<double>>> predictors;
     for (const Effect& effect : sum.effects) {
       const std::vector<double> otherwise = by_table(effect.otherwise);
-      for (std::size_t i = 0; i < effect.terms.size(); ++i) {
-        const Term& term = effect.terms[i];
-        if (std::ranges::any_of(std::span(effect.terms).first(i),
-                                [&](const Term& other) { return !exclude_each_other(other.when, term.when); }))
-          refuse("terms that overlap");
+      if (has_overlaps(effect)) refuse("terms that overlap");
+      for (const Term& term : effect.terms) {
         if (effect.times && !term.when.empty()) refuse("a slope that depends on a condition");
         predictors.emplace_back(effect.times ? or_zero(*effect.times) : indicator(term.when),
                                 by_table(term.coefficients));

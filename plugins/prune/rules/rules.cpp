@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <assay/kit/pruning.hpp>
 #include <assay/kit/rule_sets.hpp>
@@ -20,7 +22,12 @@ class Simplifier {
         covers_(table_, sample),
         pessimism_(parameters.number("confidence")),
         price_(parameters.number("price")),
-        importances_(kit::class_importances(model.outcome, model.costs)) {}
+        importances_(kit::class_importances(model.outcome, model.costs)) {
+    if (size_of(model) * sample.rows() > 2'000'000'000)
+      throw Error(fmt::format(
+          "{} rules times {} rows is past the limit of 2 billion; make the model smaller first, as with `min-leaf`",
+          size_of(model), sample.rows()));
+  }
 
   const kit::Covers& covers() const { return covers_; }
 

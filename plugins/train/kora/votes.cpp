@@ -159,7 +159,8 @@ std::vector<Covering> rules_for_votes(const Problem& problem, Context& context) 
     const double start = search == 1 ? 0.5 : context.random().uniform();
     for (Code c = 0; c < classes; ++c) {
       // With few searches, the nominees must be many, and too pure to be mere variants of one strong rule.
-      for (Covering& rule : election.nominate(c, searches < 4 ? 1000 : 50, searches < 4 ? 3 : 1, start, context)) {
+      for (Covering& rule : election.nominate(c, searches < 4 ? std::clamp<std::size_t>(8000 / classes, 50, 1000) : 50,
+                                              searches < 4 ? 3 : 1, start, context)) {
         if (!echoes(rule, kept, problem.max_correlation.value_or(0.99), problem)) nominees.push_back(std::move(rule));
       }
     }

@@ -24,7 +24,15 @@ Likelihood::Likelihood(const Sample& sample, const kit::Regressors& regressors, 
       regressors_(regressors),
       origins_(std::move(origins)),
       classes_(std::move(classes)),
-      context_(context) {}
+      places_(sample.class_count(), -1),
+      context_(context) {
+  for (Eigen::Index i = 0; i < std::ssize(classes_); ++i) places_[classes_[i]] = i;
+}
+
+void Likelihood::weigh(std::size_t first, Matrix& scores) const {
+  if (sample_.weights)
+    scores.array().colwise() *= Eigen::Map<const Eigen::ArrayXd>(&sample_.weight_span()[first], scores.rows());
+}
 
 /// Lets `work` change the rows' scores, a block at a time, and returns the regressors' products with the result.
 Matrix Likelihood::through_rows(const Matrix& coefficients, const RowWork& work) const {
@@ -53,18 +61,21 @@ Likelihood::Point Likelihood::at(const Matrix& coefficients) const {
   Point point{.coefficients = coefficients, .probabilities = Matrix(sample_.rows(), classes_.size())};
   Vector losses(sample_.rows());
   point.gradient = through_rows(coefficients, [&](std::size_t first, Matrix& scores) {
+    const Vector highest = scores.rowwise().maxCoeff().cwiseMax(0);
+    scores.colwise() -= highest;
+    auto probabilities = point.probabilities.middleRows(first, scores.rows());
+    probabilities = scores.array().max(-230).exp();  // Products of smaller ones would be subnormal, and slow.
+    const Vector totals = probabilities.rowwise().sum().array() + (-highest.array()).exp();
+    probabilities.array().colwise() /= totals.array();
+    const auto own = [&](Eigen::Index i) { return places_[sample_.target.codes()[first + i]]; };
+    for (Eigen::Index i = 0; i < scores.rows(); ++i)
+      losses[first + i] =
+          sample_.weight(first + i) * (std::log(totals[i]) - (own(i) < 0 ? -highest[i] : scores(i, own(i))));
+    scores = probabilities;
     for (Eigen::Index i = 0; i < scores.rows(); ++i) {
-      const std::size_t row = first + i;
-      const Eigen::Index own = std::ranges::find(classes_, sample_.target.codes()[row]) - classes_.begin();
-      const double highest = std::max(0.0, scores.row(i).maxCoeff());
-      const double own_score = own < scores.cols() ? scores(i, own) : 0;
-      double total = std::exp(-highest);
-      for (double& score : scores.row(i)) total += score = std::exp(score - highest);
-      point.probabilities.row(row) = scores.row(i) /= total;
-      if (own < scores.cols()) scores(i, own) -= 1;
-      scores.row(i) *= sample_.weight(row);
-      losses[row] = sample_.weight(row) * (std::log(total) + highest - own_score);
+      if (own(i) >= 0) scores(i, own(i)) -= 1;
     }
+    weigh(first, scores);
   });
   point.deviance = 2 * losses.sum();
   point.loss = (point.deviance + (penalties.asDiagonal() * coefficients.cwiseAbs2()).sum()) / 2;
@@ -132,7 +143,7 @@ Matrix Likelihood::conjugate_gradients(const Point& point) const {
       const auto probabilities = point.probabilities.middleRows(first, scores.rows());
       const Vector expected = probabilities.cwiseProduct(scores).rowwise().sum();
       scores = probabilities.cwiseProduct(scores.colwise() - expected);
-      for (Eigen::Index i = 0; sample_.weights && i < scores.rows(); ++i) scores.row(i) *= sample_.weight(first + i);
+      weigh(first, scores);
     });
     const double curvature = direction.cwiseProduct(bent).sum();
     if (!(curvature > 0)) break;

@@ -33,6 +33,7 @@ class Likelihood {
  private:
   using RowWork = std::function<void(std::size_t first, Matrix& scores)>;
   Matrix through_rows(const Matrix& coefficients, const RowWork& work) const;
+  void weigh(std::size_t first, Matrix& scores) const;
   Matrix hessian_block(const Point& point, Eigen::Index a, Eigen::Index b) const;
   Matrix conjugate_gradients(const Point& point) const;
 
@@ -40,5 +41,6 @@ class Likelihood {
   const assay::kit::Regressors& regressors_;
   Vector origins_;
   std::vector<assay::Code> classes_;
+  std::vector<Eigen::Index> places_;  ///< Of each class among the modelled ones, or -1.
   const assay::Context& context_;
 };

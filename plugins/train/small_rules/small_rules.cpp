@@ -23,7 +23,7 @@ class Ensemble {
         odds_(sample.rows() * classes_),
         totals_(sample.rows(), 1) {
     const std::vector<double> shares = estimate_of({.outcome = outcome_of(sample)});
-    for (std::size_t i = 0; i < odds_.size(); ++i) odds_[i] = shares[i % classes_];
+    for (std::size_t i = 0; i < odds_.size(); ++i) odds_[i] = shares[i / sample.rows()];
     for (Code c = 0; c < classes_; ++c)
       bases_.push_back({{.rows = rows_where({}, sample.inputs, 0, sample.rows())}, c, std::log(shares[c])});
   }
@@ -100,7 +100,7 @@ class Ensemble {
   static constexpr double search_ridge = 1;
   static constexpr std::size_t beam_width = 5;
 
-  double chance(Row row, Code c) const { return odds_[row * classes_ + c] / totals_[row]; }
+  double chance(Row row, Code c) const { return odds_[c * totals_.size() + row] / totals_[row]; }
 
   Slope slope_at(Row row, Code c) const {
     const double p = chance(row, c);
@@ -117,11 +117,19 @@ class Ensemble {
 
   void shift(Member& rule, double change) {
     rule.weight += change;
+    double* odds = &odds_[rule.then * totals_.size()];
     for (const double factor = std::exp(change); const Row row : rule.rows) {
-      double* odds = &odds_[row * classes_];
-      odds[rule.then] *= factor;
-      totals_[row] = std::reduce(odds, odds + classes_);
+      const double others = std::max(0.0, totals_[row] - odds[row]);
+      odds[row] *= factor;
+      totals_[row] = others + odds[row];
     }
+  }
+
+  /// Clears what rounding has added up to in `shift`.
+  void renew_totals() {
+    std::ranges::fill(totals_, 0);
+    for (const double* odds = odds_.data(); odds != odds_.data() + odds_.size(); odds += totals_.size())
+      std::transform(totals_.begin(), totals_.end(), odds, totals_.begin(), std::plus());
   }
 
   void refit(Member& rule, int steps) {
@@ -139,6 +147,7 @@ class Ensemble {
   void refit_all(int passes) {
     for (int pass = 0; pass < passes; ++pass) {
       context_.check_cancelled();
+      renew_totals();
       for (Member& base : std::span(bases_).subspan(classes_ == 2 ? 1 : 0)) refit(base, 1);
       for (Member& rule : rules_) refit(rule, 1);
     }
@@ -180,7 +189,7 @@ class Ensemble {
   std::size_t classes_;
   double price_;
   std::size_t max_length_;
-  std::vector<double> odds_;  ///< By row and class, in proportion to the probabilities.
+  std::vector<double> odds_;  ///< By class and row, in proportion to the probabilities.
   std::vector<double> totals_;
   std::vector<Member> bases_;  ///< Each class's constant.
   std::vector<Member> rules_;

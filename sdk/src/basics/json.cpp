@@ -1,13 +1,13 @@
 #include <assay/error.hpp>
 #include <assay/value.hpp>
-#include <limits>
 #include <nlohmann/json.hpp>
+
+#include "json_view.hpp"
 
 namespace assay {
 namespace {
 
 using Json = nlohmann::ordered_json;
-constexpr int deepest = 64;
 
 Json json_of(const Value& value) {
   switch (value.type()) {
@@ -29,38 +29,43 @@ Json json_of(const Value& value) {
   return entries;
 }
 
-Value value_of(const nlohmann::json& json, int depth) {
-  if (depth > deepest) throw Error("the JSON is nested too deeply");
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_unsigned() && json > std::numeric_limits<std::int64_t>::max()) return json.get<double>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
-  if (json.is_number()) return json.get<double>();
-  if (json.is_string()) return json.get<std::string>();
-  if (json.is_array()) {
-    Value::List items;
-    for (const auto& item : json) items.push_back(value_of(item, depth + 1));
-    return items;
-  }
-  if (!json.is_object()) return {};
-  Value::Map entries;
-  for (const auto& [key, entry] : json.items()) entries.emplace_back(key, value_of(entry, depth + 1));
-  return entries;
-}
-
 }  // namespace
 
 std::string to_json(const Value& value, int indent) {
   return json_of(value).dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-Value parse_json(std::string_view json) {
-  try {
-    // Not the ordered kind, which copies its entries recursively and would overflow the stack on deep input.
-    return value_of(nlohmann::json::parse(json), 0);
-  } catch (const Json::exception& error) {
-    const std::string message = error.what();
-    throw Error("not valid JSON, or cut short: " + message.substr(message.find(']') + 2));
+JsonView JsonView::parse(std::string_view json, simdjson::dom::parser& parser) {
+  constexpr std::size_t deepest = 64;
+  simdjson::dom::element root;
+  simdjson::error_code error = parser.allocate(json.size(), deepest);
+  if (error == simdjson::SUCCESS) error = parser.parse(json.empty() ? "" : json.data(), json.size()).get(root);
+  if (error != simdjson::SUCCESS)
+    throw Error(std::string("not valid JSON, or cut short: ") + simdjson::error_message(error));
+  return root;
+}
+
+void JsonView::fail(const char* expected) { throw Error(std::string("expected ") + expected); }
+
+Value JsonView::copy() const {
+  if (!element_ || element_->is_null()) return {};
+  if (element_->is_bool()) return flag();
+  if (element_->is_int64()) return integer();
+  if (element_->is_number()) return number();
+  if (element_->is_string()) return text();
+  if (element_->is_array()) {
+    Value::List items;
+    for (const JsonView item : list()) items.push_back(item.copy());
+    return items;
   }
+  Value::Map entries;
+  for (const auto& [key, entry] : as<simdjson::dom::object>("a map")) entries.emplace_back(key, JsonView(entry).copy());
+  return entries;
+}
+
+Value parse_json(std::string_view json) {
+  simdjson::dom::parser parser;
+  return JsonView::parse(json, parser).copy();
 }
 
 }  // namespace assay

@@ -5,56 +5,59 @@
 #include <assay/files.hpp>
 #include <assay/model_file.hpp>
 
+#include "basics/json_view.hpp"
 #include "names.hpp"
 
 namespace assay {
 namespace {
 
 template <class Read>
-auto list_of(const Value& value, const Read& read) {
-  std::vector<std::invoke_result_t<Read, const Value&>> items;
+auto list_of(const JsonView& value, const Read& read) {
+  std::vector<std::decay_t<std::invoke_result_t<Read, const JsonView&>>> items;
   if (value.is_null()) return items;
-  for (const Value& item : value.list()) items.push_back(read(item));
+  items.reserve(value.list().size());
+  for (const JsonView item : value.list()) items.push_back(read(item));
   return items;
 }
 
-double to_number(const Value& value) {
+double to_number(const JsonView& value) {
   if (value.is_null()) return missing_number;
-  if (value.type() == Value::Type::text && value.text() == "inf") return infinity;
-  if (value.type() == Value::Type::text && value.text() == "-inf") return -infinity;
+  if (value.is_text() && value.text() == "inf") return infinity;
+  if (value.is_text() && value.text() == "-inf") return -infinity;
   return value.number();
 }
 
-double number_or(const Value& value, double fallback) { return value.is_null() ? fallback : to_number(value); }
-bool is_set(const Value& value) { return !value.is_null() && value.flag(); }
-std::string to_string(const Value& value) { return value.text(); }
+double number_or(const JsonView& value, double fallback) { return value.is_null() ? fallback : to_number(value); }
+bool is_set(const JsonView& value) { return !value.is_null() && value.flag(); }
+std::string to_string(const JsonView& value) { return value.text(); }
 
-Code to_code(const Value& value) {
+Code to_code(const JsonView& value) {
   if (value.integer() < 0 || value.integer() > std::numeric_limits<std::int32_t>::max())
     throw Error("an index is out of range");
   return static_cast<Code>(value.integer());
 }
 
-std::size_t to_index(const Value& value) { return to_code(value); }
+std::size_t to_index(const JsonView& value) { return to_code(value); }
 
 template <class Enum, class Names>
-Enum to_enum(const Value& value, const Names& names) {
+Enum to_enum(const JsonView& value, const Names& names) {
   if (value.is_null()) return Enum{};
   const auto found = std::ranges::find(names, value.text());
   if (found == names.end()) throw Error(fmt::format("\"{}\" is not a known word", value.text()));
   return static_cast<Enum>(found - names.begin());
 }
 
-Factor to_factor(const Value& value) {
+Factor to_factor(const JsonView& value) {
   return {to_index(value["column"]), static_cast<int>(to_code(value["power"])), to_number(value["fill"])};
 }
 
-std::pair<std::string, Code> to_spelling(const Value& value) {
-  if (value.list().size() != 2) throw Error("a spelling is not a text and a level");
-  return {value.list()[0].text(), to_code(value.list()[1])};
+std::pair<std::string, Code> to_spelling(const JsonView& value) {
+  const std::vector<JsonView> parts = list_of(value, std::identity());
+  if (parts.size() != 2) throw Error("a spelling is not a text and a level");
+  return {parts[0].text(), to_code(parts[1])};
 }
 
-std::shared_ptr<const Variable> to_variable(const Value& value) {
+std::shared_ptr<const Variable> to_variable(const JsonView& value) {
   const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
                           to_enum<DateOrder>(value["dates"], file_names::date_orders),
                           list_of(value["missing"], to_string), list_of(value["spellings"], to_spelling)};
@@ -63,7 +66,7 @@ std::shared_ptr<const Variable> to_variable(const Value& value) {
                                              list_of(value["factors"], to_factor)});
 }
 
-Condition to_condition(const Value& value) {
+Condition to_condition(const JsonView& value) {
   const std::size_t column = to_index(value["column"]);
   Condition condition =
       Condition::between(column, number_or(value["above"], -infinity), number_or(value["at_most"], infinity));
@@ -74,33 +77,33 @@ Condition to_condition(const Value& value) {
   return condition;
 }
 
-Outcome to_outcome(const Value& value) {
+Outcome to_outcome(const JsonView& value) {
   if (value.is_null()) return {};
   return {to_index(value["rows"]), value["weight"].number(), list_of(value["classes"], to_number),
           number_or(value["mean"], 0), number_or(value["squares"], 0)};
 }
 
-Output to_output(const Value& value) {
+Output to_output(const JsonView& value) {
   return {value["name"].text(), value["scores"].is_null() ? std::nullopt : std::optional(to_code(value["scores"]))};
 }
 
-Term to_term(const Value& value) {
+Term to_term(const JsonView& value) {
   return {list_of(value["when"], to_condition), list_of(value["coefficients"], to_number),
           list_of(value["errors"], to_number), to_outcome(value["outcome"]), is_set(value["baseline"])};
 }
 
-Effect to_effect(const Value& value) {
+Effect to_effect(const JsonView& value) {
   return {list_of(value["terms"], to_term),
           value["times"].is_null() ? std::nullopt : std::optional(to_index(value["times"])),
           list_of(value["otherwise"], to_number)};
 }
 
-SumOfTerms to_sum(const Value& value) {
+SumOfTerms to_sum(const JsonView& value) {
   return {list_of(value["outputs"], to_output), to_term(value["intercept"]), list_of(value["effects"], to_effect),
           to_enum<SumOfTerms::Meaning>(value["meaning"], file_names::meanings), to_number(value["freedom"])};
 }
 
-Node to_node(const Value& value) {
+Node to_node(const JsonView& value) {
   Node node{value["test"].is_null() ? Condition() : to_condition(value["test"]), list_of(value["children"], to_index),
             to_outcome(value["outcome"]), list_of(value["estimate"], to_number)};
   if (!value["formula"].is_null())
@@ -108,38 +111,39 @@ Node to_node(const Value& value) {
   return node;
 }
 
-Summary to_summary(const Value& value) {
-  const auto to_cell = [](const Value& cell) {
-    const bool infinite = cell.type() == Value::Type::text && (cell.text() == "inf" || cell.text() == "-inf");
-    return infinite ? Value(to_number(cell)) : cell;
+Summary to_summary(const JsonView& value) {
+  const auto to_cell = [](const JsonView& cell) {
+    const bool infinite = cell.is_text() && (cell.text() == "inf" || cell.text() == "-inf");
+    return infinite ? Value(to_number(cell)) : cell.copy();
   };
   return {value["title"].text(), list_of(value["header"], to_string),
-          list_of(value["rows"], [&](const Value& row) { return list_of(row, to_cell); })};
+          list_of(value["rows"], [&](const JsonView& row) { return list_of(row, to_cell); })};
 }
 
-Binning to_binning(const Value& value) {
+Binning to_binning(const JsonView& value) {
   return {value["column"].text(), is_set(value["date"]), list_of(value["cuts"], to_number)};
 }
 
-Value to_step(const Value& value) {
-  if (value.map().size() != 1) throw Error("a step does not name one algorithm");
-  return value;
+Value to_step(const JsonView& value) {
+  Value step = value.copy();
+  if (step.map().size() != 1) throw Error("a step does not name one algorithm");
+  return step;
 }
 
-Tree to_tree(const Value& value) { return {list_of(value["nodes"], to_node)}; }
+Tree to_tree(const JsonView& value) { return {list_of(value["nodes"], to_node)}; }
 
-Rule to_rule(const Value& value) {
+Rule to_rule(const JsonView& value) {
   return {list_of(value["when"], to_condition),  to_code(value["then"]),        to_outcome(value["outcome"]),
           list_of(value["estimate"], to_number), number_or(value["weight"], 1), to_number(value["p"]),
           to_number(value["p_adjusted"])};
 }
 
-RuleSet to_rules(const Value& value) {
+RuleSet to_rules(const JsonView& value) {
   return {to_enum<RuleSet::Way>(value["way"], file_names::ways), list_of(value["rules"], to_rule),
           list_of(value["fallback"], to_number)};
 }
 
-Derivation to_derivation(const Value& value) {
+Derivation to_derivation(const JsonView& value) {
   if (!value["keep"].is_null()) return Keep{to_index(value["keep"])};
   if (!value["bins"].is_null())
     return Bins{to_index(value["bins"]), list_of(value["cuts"], to_number), is_set(value["missing_bin"])};
@@ -148,16 +152,16 @@ Derivation to_derivation(const Value& value) {
   return Product{list_of(value["product"], to_factor)};
 }
 
-Opaque to_opaque(const Value& value) {
+Opaque to_opaque(const JsonView& value) {
   if (value["state"].list().size() != 1) throw Error("it has no state");
-  return {
-      .text = value["text"].text(),
-      .size = value["size"].is_null() ? std::nullopt : std::optional(to_index(value["size"])),
-      .state = value["state"],
-      .recipes = list_of(value["recipes"], [](const Value& recipe) { return Recipe{list_of(recipe, to_derivation)}; })};
+  return {.text = value["text"].text(),
+          .size = value["size"].is_null() ? std::nullopt : std::optional(to_index(value["size"])),
+          .state = value["state"].copy(),
+          .recipes =
+              list_of(value["recipes"], [](const JsonView& recipe) { return Recipe{list_of(recipe, to_derivation)}; })};
 }
 
-decltype(Model::form) to_form(const Value& file) {
+decltype(Model::form) to_form(const JsonView& file) {
   if (!file["tree"].is_null()) return to_tree(file["tree"]);
   if (!file["rules"].is_null()) return to_rules(file["rules"]);
   if (!file["forest"].is_null()) return Forest{list_of(file["forest"]["trees"], to_tree)};
@@ -166,7 +170,7 @@ decltype(Model::form) to_form(const Value& file) {
   throw Error("it has no form");
 }
 
-Model to_model(const Value& file) {
+Model to_model(const JsonView& file) {
   return {.form = to_form(file),
           .summaries = list_of(file["summaries"], to_summary),
           .notes = list_of(file["notes"], to_string),
@@ -183,8 +187,9 @@ Model to_model(const Value& file) {
 }  // namespace
 
 Model model_from_json(std::string_view json) {
-  const Value file = parse_json(json);
-  if (file.type() != Value::Type::map || file["format"].type() != Value::Type::integer || file["target"].is_null()) {
+  simdjson::dom::parser parser;
+  const JsonView file = JsonView::parse(json, parser);
+  if (!file.is_map() || file["format"].copy().type() != Value::Type::integer || file["target"].is_null()) {
     throw Error("not a model; a run saves those as TASK/PIPELINE.model.json");
   }
   if (file["format"].integer() != file_names::format) {

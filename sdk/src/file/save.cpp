@@ -1,4 +1,5 @@
 #include <assay/model_file.hpp>
+#include <assay/text.hpp>
 #include <cmath>
 
 #include "names.hpp"
@@ -6,49 +7,69 @@
 namespace assay {
 namespace {
 
-Value saved(const Variable& variable);
-Value saved(const Factor& factor);
-Value saved(const Condition& condition);
-Value saved(const Output& output);
-Value saved(const Term& term);
-Value saved(const Effect& effect);
-Value saved(const Node& node);
-Value saved(const Tree& tree);
-Value saved(const Rule& rule);
-Value saved(const Recipe& recipe);
-Value saved(const Summary& summary);
-Value saved(const Binning& binning);
+/// A finished piece of the file. A large model as values would take ten times the memory.
+struct Json {
+  std::string text;
+};
+
+Json saved(const Variable& variable);
+Json saved(const Outcome& outcome);
+Json saved(const SumOfTerms& sum);
+Json saved(const Derivation& derivation);
+Json saved(const Factor& factor);
+Json saved(const Condition& condition);
+Json saved(const Output& output);
+Json saved(const Term& term);
+Json saved(const Effect& effect);
+Json saved(const Node& node);
+Json saved(const Tree& tree);
+Json saved(const Rule& rule);
+Json saved(const Recipe& recipe);
+Json saved(const Summary& summary);
+Json saved(const Binning& binning);
 
 /// JSON has no infinity, so that is a text.
-Value saved(double number) {
-  if (std::isinf(number)) return number > 0 ? "inf" : "-inf";
-  const bool whole = std::abs(number) < 1e15 && number == std::floor(number);
-  return whole ? Value(static_cast<std::int64_t>(number)) : Value(number);
+Json saved(double number) {
+  if (std::isinf(number)) return {number > 0 ? "\"inf\"" : "\"-inf\""};
+  return {std::isnan(number) ? "null" : exact_text(number)};
 }
 
-Value saved(const Value& value) { return value.type() == Value::Type::number ? saved(value.number()) : value; }
-Value saved(const std::shared_ptr<const Variable>& variable) { return saved(*variable); }
+Json saved(std::integral auto whole) { return {std::to_string(whole)}; }
+Json saved(bool flag) { return {flag ? "true" : "false"}; }
+Json saved(const Value& value) {
+  return value.type() == Value::Type::number ? saved(value.number()) : Json{to_json(value)};
+}
+Json saved(const std::string& text) { return saved(Value(text)); }
+Json saved(const std::pair<std::string, Code>& spelling) {
+  return saved(Value(Value::List{spelling.first, spelling.second}));
+}
+Json saved(const std::shared_ptr<const Variable>& variable) { return saved(*variable); }
 
 template <class T>
-Value saved(const std::vector<T>& items) {
-  Value::List list;
-  list.reserve(items.size());
-  for (const T& item : items) list.push_back(saved(item));
+Json saved(const std::vector<T>& items) {
+  Json list{"["};
+  for (const T& item : items) list.text.append(&item == items.data() ? "" : ",").append(saved(item).text);
+  list.text += ']';
   return list;
 }
 
-/// A map that leaves out what is at its default.
+/// A map that leaves out empty lists.
 class Entries {
  public:
-  Entries& add(const char* key, Value value, bool wanted = true) {
-    const bool empty = value.type() == Value::Type::list && value.list().empty();
-    if (wanted && !empty) map_.emplace_back(key, std::move(value));
+  template <class T>
+  Entries& add(const char* key, const T& content, bool wanted = true) {
+    if (!wanted) return *this;
+    const Json json = saved(content);
+    return json.text == "[]" ? *this : keep(key, json);
+  }
+  Entries& keep(const char* key, const Json& json) {
+    text_.append(text_.size() == 1 ? "\"" : ",\"").append(key).append("\":").append(json.text);
     return *this;
   }
-  Value done() { return std::move(map_); }
+  Json done() { return {std::move(text_) + '}'}; }
 
  private:
-  Value::Map map_;
+  std::string text_ = "{";
 };
 
 template <class Names, class Enum>
@@ -56,7 +77,7 @@ Value word(const Names& names, Enum value) {
   return names.at(static_cast<std::size_t>(value));
 }
 
-Value saved(const Factor& factor) {
+Json saved(const Factor& factor) {
   return Entries()
       .add("column", factor.column)
       .add("power", factor.power)
@@ -64,10 +85,8 @@ Value saved(const Factor& factor) {
       .done();
 }
 
-Value saved(const Variable& variable) {
+Json saved(const Variable& variable) {
   const Notation& notation = variable.notation;
-  Value::List spellings;
-  for (const auto& [text, level] : notation.spellings) spellings.emplace_back(Value::List{text, level});
   return Entries()
       .add("name", variable.name)
       .add("type", word(file_names::types, variable.type))
@@ -76,160 +95,154 @@ Value saved(const Variable& variable) {
       .add("decimal", word(file_names::decimal_marks, notation.decimal), notation.decimal != DecimalMark::unknown)
       .add("dates", word(file_names::date_orders, notation.dates), notation.dates != DateOrder::unknown)
       .add("missing", notation.missing)
-      .add("spellings", spellings)
-      .add("factors", saved(variable.factors))
+      .add("spellings", notation.spellings)
+      .add("factors", variable.factors)
       .done();
 }
 
-Value saved(const Condition& condition) {
-  Value::Map map{{"column", condition.column}};
+Json saved(const Condition& condition) {
+  Entries entries;
+  entries.add("column", condition.column);
   if (condition.is_equality()) {
-    map.emplace_back("equals", condition.high);
+    entries.add("equals", condition.high);
   } else if (condition.test == Condition::Test::interval) {
-    if (condition.low > -infinity) map.emplace_back("above", condition.low);
-    if (condition.high < infinity) map.emplace_back("at_most", condition.high);
+    entries.add("above", condition.low, condition.low > -infinity)
+        .add("at_most", condition.high, condition.high < infinity);
   } else {
-    map.emplace_back(condition.test == Condition::Test::among ? "among" : "except", condition.levels);
+    entries.keep(condition.test == Condition::Test::among ? "among" : "except", saved(condition.levels));
   }
-  if (condition.missing) map.emplace_back("missing", true);
-  return map;
+  return entries.add("missing", true, condition.missing).done();
 }
 
-Value saved(const Outcome& outcome) {
+Json saved(const Outcome& outcome) {
   const bool numeric = outcome.classes.empty();
   return Entries()
       .add("rows", outcome.rows)
-      .add("weight", saved(outcome.weight))
-      .add("classes", saved(outcome.classes))
+      .add("weight", outcome.weight)
+      .add("classes", outcome.classes)
       .add("mean", outcome.mean, numeric)
-      .add("squares", saved(outcome.squares), numeric)
+      .add("squares", outcome.squares, numeric)
       .done();
 }
 
-Value saved(const Output& output) {
+Json saved(const Output& output) {
   return Entries().add("name", output.name).add("scores", output.scores.value_or(0), output.scores.has_value()).done();
 }
 
-Value saved(const Term& term) {
+Json saved(const Term& term) {
   return Entries()
-      .add("when", saved(term.when))
-      .add("coefficients", saved(term.coefficients))
-      .add("errors", saved(term.errors))
-      .add("outcome", saved(term.outcome), term.outcome.weight > 0)
+      .add("when", term.when)
+      .add("coefficients", term.coefficients)
+      .add("errors", term.errors)
+      .add("outcome", term.outcome, term.outcome.weight > 0)
       .add("baseline", true, term.is_baseline)
       .done();
 }
 
-Value saved(const Effect& effect) {
+Json saved(const Effect& effect) {
   return Entries()
       .add("times", effect.times.value_or(0), effect.times.has_value())
-      .add("terms", saved(effect.terms))
-      .add("otherwise", saved(effect.otherwise))
+      .add("terms", effect.terms)
+      .add("otherwise", effect.otherwise)
       .done();
 }
 
-Value saved(const SumOfTerms& sum) {
+Json saved(const SumOfTerms& sum) {
   return Entries()
-      .add("outputs", saved(sum.outputs))
+      .add("outputs", sum.outputs)
       .add("meaning", word(file_names::meanings, sum.meaning))
-      .add("freedom", saved(sum.freedom))
-      .add("intercept", saved(sum.intercept))
-      .add("effects", saved(sum.effects))
+      .add("freedom", sum.freedom)
+      .add("intercept", sum.intercept)
+      .add("effects", sum.effects)
       .done();
 }
 
-Value saved(const Node& node) {
+Json saved(const Node& node) {
   Entries entries;
-  entries.add("test", saved(node.test), node.test != Condition()).add("children", node.children);
-  entries.add("outcome", saved(node.outcome)).add("estimate", saved(node.estimate));
+  entries.add("test", node.test, node.test != Condition()).add("children", node.children);
+  entries.add("outcome", node.outcome).add("estimate", node.estimate);
   if (node.formula) {
-    entries.add("formula", saved(node.formula->sum));
-    entries.add("least", saved(node.formula->least)).add("most", saved(node.formula->most));
+    entries.add("formula", node.formula->sum);
+    entries.add("least", node.formula->least).add("most", node.formula->most);
   }
   return entries.done();
 }
 
-Value saved(const Tree& tree) { return Entries().add("nodes", saved(tree.nodes)).done(); }
+Json saved(const Tree& tree) { return Entries().add("nodes", tree.nodes).done(); }
 
-Value saved(const Forest& forest) { return Entries().add("trees", saved(forest.trees)).done(); }
+Json saved(const Forest& forest) { return Entries().add("trees", forest.trees).done(); }
 
-Value saved(const Rule& rule) {
+Json saved(const Rule& rule) {
   return Entries()
-      .add("when", saved(rule.when))
+      .add("when", rule.when)
       .add("then", rule.then)
-      .add("outcome", saved(rule.outcome))
-      .add("estimate", saved(rule.estimate))
+      .add("outcome", rule.outcome)
+      .add("estimate", rule.estimate)
       .add("weight", rule.weight, rule.weight != 1)
       .add("p", rule.p, !std::isnan(rule.p))
       .add("p_adjusted", rule.p_adjusted, !std::isnan(rule.p_adjusted))
       .done();
 }
 
-Value saved(const RuleSet& set) {
+Json saved(const RuleSet& set) {
   return Entries()
       .add("way", word(file_names::ways, set.way))
-      .add("rules", saved(set.rules))
-      .add("fallback", saved(set.fallback))
+      .add("rules", set.rules)
+      .add("fallback", set.fallback)
       .done();
 }
 
-Value::Map entries_of(const Keep& keep) { return {{"keep", keep.column}}; }
-Value::Map entries_of(const Bins& bins) {
-  return {{"bins", bins.column}, {"cuts", bins.cuts}, {"missing_bin", bins.missing_bin}};
+Json saved(const Keep& keep) { return Entries().add("keep", keep.column).done(); }
+Json saved(const Bins& bins) {
+  return Entries().add("bins", bins.column).add("cuts", bins.cuts).add("missing_bin", bins.missing_bin).done();
 }
-Value::Map entries_of(const Fill& fill) { return {{"fill", fill.column}, {"value", fill.value}}; }
-Value::Map entries_of(const Merge& merge) { return {{"merge", merge.column}, {"levels", merge.levels}}; }
-Value::Map entries_of(const Product& product) { return {{"product", saved(product.factors)}}; }
-
-Value saved(const Recipe& recipe) {
-  Value::List columns;
-  for (const Derivation& derivation : recipe.columns)
-    columns.emplace_back(std::visit([](const auto& way) { return entries_of(way); }, derivation));
-  return columns;
+Json saved(const Fill& fill) { return Entries().add("fill", fill.column).add("value", fill.value).done(); }
+Json saved(const Merge& merge) { return Entries().add("merge", merge.column).add("levels", merge.levels).done(); }
+Json saved(const Product& product) { return Entries().add("product", product.factors).done(); }
+Json saved(const Derivation& derivation) {
+  return std::visit([](const auto& way) { return saved(way); }, derivation);
 }
+Json saved(const Recipe& recipe) { return saved(recipe.columns); }
 
-Value saved(const Opaque& opaque) {
+Json saved(const Opaque& opaque) {
   // In a list, so that any state, even an empty one, is told from none.
   const Value state = opaque.predictor ? Value::List{opaque.predictor->save()} : opaque.state;
   return Entries()
       .add("state", state)
       .add("text", opaque.text)
       .add("size", opaque.size.value_or(0), opaque.size.has_value())
-      .add("recipes", saved(opaque.recipes))
+      .add("recipes", opaque.recipes)
       .done();
 }
 
-Value saved(const Summary& summary) {
-  return Entries().add("title", summary.title).add("header", summary.header).add("rows", saved(summary.rows)).done();
+Json saved(const Summary& summary) {
+  return Entries().add("title", summary.title).add("header", summary.header).add("rows", summary.rows).done();
 }
 
-Value saved(const Binning& binning) {
-  return Entries()
-      .add("column", binning.column)
-      .add("date", true, binning.is_date)
-      .add("cuts", saved(binning.cuts))
-      .done();
+Json saved(const Binning& binning) {
+  return Entries().add("column", binning.column).add("date", true, binning.is_date).add("cuts", binning.cuts).done();
 }
 
 }  // namespace
 
 std::string model_to_json(const Model& model) {
-  const Value file = Entries()
-                         .add("format", file_names::format)
-                         .add("steps", model.steps)
-                         .add("target", saved(model.target))
-                         .add("outcome", saved(model.outcome))
-                         .add("positive", model.positive, model.task() == Task::classification)
-                         .add("costs", saved(model.costs))
-                         .add("columns", saved(model.columns))
-                         .add("bins", saved(model.bins))
-                         .add(file_names::forms.at(model.form.index()),
-                              std::visit([](const auto& form) { return saved(form); }, model.form))
-                         .add("events", saved(model.events), model.events > 1)
-                         .add("summaries", saved(model.summaries))
-                         .add("notes", model.notes)
-                         .done();
-  return to_json(file) + "\n";
+  return Entries()
+             .add("format", file_names::format)
+             .add("steps", model.steps)
+             .add("target", model.target)
+             .add("outcome", model.outcome)
+             .add("positive", model.positive, model.task() == Task::classification)
+             .add("costs", model.costs)
+             .add("columns", model.columns)
+             .add("bins", model.bins)
+             .keep(file_names::forms.at(model.form.index()),
+                   std::visit([](const auto& form) { return saved(form); }, model.form))
+             .add("events", model.events, model.events > 1)
+             .add("summaries", model.summaries)
+             .add("notes", model.notes)
+             .done()
+             .text +
+         "\n";
 }
 
 }  // namespace assay

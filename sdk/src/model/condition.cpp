@@ -40,6 +40,9 @@ std::optional<Condition> intersection(Condition a, Condition b) {
 double nearest_multiple(double number, int exponent) {
   // The margin lets a tie such as 2.45 count as one, whichever way its sum was rounded.
   const double multiple = std::ceil(number / std::pow(10.0, exponent) - 0.5 - 1e-9);
+  // Up to 10^22 a power is exact, so one operation rounds as reading the decimal would.
+  if (const double power = std::pow(10.0, std::abs(exponent)); power <= 1e22)
+    return (exponent < 0 ? multiple / power : multiple * power) + 0.0;
   const std::string decimal = fmt::format("{:.0f}e{}", multiple, exponent);
   double result = missing_number;
   std::from_chars(decimal.data(), decimal.data() + decimal.size(), result);

@@ -24,6 +24,10 @@ void keep_passing(std::vector<Row>& rows, const Condition& condition, const Colu
     keep_rows(rows, [cells = column.numbers(), low = condition.low, high = condition.high](Row row) {
       return (static_cast<int>(low < cells[row]) & static_cast<int>(cells[row] <= high)) != 0;
     });
+  } else if (column.is_numeric() && condition.test == Condition::Test::interval) {
+    keep_rows(rows, [cells = column.numbers(), low = condition.low, high = condition.high](Row row) {
+      return (static_cast<int>(cells[row] <= low) | static_cast<int>(cells[row] > high)) == 0;
+    });
   } else if (!column.is_numeric() && column.level_count() < rows.size()) {
     std::vector<std::uint8_t> passes(column.level_count() + 1, condition.missing ? 1 : 0);
     for (Code code = 0; code < column.level_count(); ++code) passes[code] = condition.holds(code) ? 1 : 0;

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "scores.hpp"
+
 namespace assay {
 namespace {
 
@@ -66,42 +68,50 @@ struct Explainer {
     return signs;
   }
 
-  /// What the effect adds for this row beyond what it would for an unknown cell, which stands for a typical one.
-  double weight_of(const Effect& effect, std::size_t row, const std::vector<double>& signs) const {
-    std::vector<double> added(signs.size());
-    add_effect(effect, table, row, added);
+  struct Cause {
+    const Effect* effect;
+    const Term* term;
     double weight = 0;
-    for (std::size_t i = 0; i < signs.size(); ++i)
-      weight += signs[i] == 0 ? 0 : signs[i] * (added[i] - (effect.otherwise.empty() ? 0 : effect.otherwise[i]));
+  };
+
+  /// What the term adds for this row beyond what an unknown cell would, which stands for a typical one.
+  double weight_of(const Effect& effect, const Term& term, std::size_t row, const std::vector<double>& signs) const {
+    const double factor = effect.times ? table[*effect.times][row] : 1;
+    double weight = 0;
+    for (std::size_t i = 0; i < signs.size(); ++i) {
+      if (signs[i] != 0)
+        weight += signs[i] * (factor * term.coefficients[i] - (effect.otherwise.empty() ? 0 : effect.otherwise[i]));
+    }
     return std::isnan(weight) ? 0 : weight;
   }
 
-  std::string cause_of(const Effect& effect, std::size_t row) const {
-    if (effect.times) {
-      const Column& column = table[*effect.times];
-      return column.name() +
-             (std::isnan(column[row]) ? " is missing" : " = " + cell_text(column[row], column.variable()));
-    }
-    const auto term =
-        std::ranges::find_if(effect.terms, [&](const Term& candidate) { return holds(candidate.when, table, row); });
-    return term == effect.terms.end() ? "" : to_text(term->when, model.columns);
+  std::string text_of(const Cause& cause, std::size_t row) const {
+    const auto amount = [&](const Column& column) {
+      return column.name() + " = " + cell_text(column[row], column.variable());
+    };
+    return fmt::format(
+        "{} ({}{})",
+        cause.effect->times ? amount(table[*cause.effect->times]) : to_text(cause.term->when, model.columns),
+        cause.weight > 0 ? "+" : "", rounded_text(cause.weight, 3));
   }
 
   void operator()(const SumOfTerms& sum) const {
+    const Scorer scorer(sum, table);
+    std::vector<Cause> causes;
     for (std::size_t row = 0; row < table.rows; ++row) {
       const std::vector<double> signs = signs_for(sum, row);
-      std::vector<std::pair<double, const Effect*>> weights;
-      for (const Effect& effect : sum.effects) {
-        if (const double weight = weight_of(effect, row, signs); weight != 0) weights.emplace_back(weight, &effect);
+      causes.clear();
+      for (std::size_t i = 0; i < sum.effects.size(); ++i) {
+        const Term* term = scorer.term_for(i, row);
+        const double weight = term == nullptr ? 0 : weight_of(sum.effects[i], *term, row, signs);
+        if (weight != 0) causes.push_back({&sum.effects[i], term, weight});
       }
-      std::ranges::stable_sort(weights, std::greater(), [](const auto& entry) { return std::abs(entry.first); });
-      weights.resize(std::min(weights.size(), most_reasons));
-      std::vector<std::string> parts;
-      parts.reserve(weights.size());
-      for (const auto& [weight, effect] : weights)
-        parts.push_back(
-            fmt::format("{} ({}{})", cause_of(*effect, row), weight > 0 ? "+" : "", rounded_text(weight, 3)));
-      reasons[row] = parts.empty() ? "no input weighs in" : join(parts, "; ");
+      const auto end = causes.begin() + std::min<std::ptrdiff_t>(std::ssize(causes), most_reasons);
+      std::ranges::partial_sort(causes, end, {},
+                                [](const Cause& cause) { return std::pair(-std::abs(cause.weight), cause.effect); });
+      for (auto cause = causes.begin(); cause != end; ++cause)
+        reasons[row] += (cause == causes.begin() ? "" : "; ") + text_of(*cause, row);
+      if (causes.empty()) reasons[row] = "no input weighs in";
     }
   }
 

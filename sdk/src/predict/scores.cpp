@@ -59,15 +59,16 @@ Scorer::Lookup Scorer::lookup_for(const Effect& effect) const {
   Lookup lookup{.column = &table_[effect.terms[0].when[0].column]};
   if (lookup.column->is_numeric()) lookup.bounds = bounds_of(effect);
   const std::size_t missing = lookup.column->is_numeric() ? lookup.bounds.size() : lookup.column->level_count();
-  lookup.added.resize((missing + 1) * outputs);
-  const auto set = [&](std::size_t entry, const std::vector<double>& added) {
-    std::ranges::copy(added, &lookup.added[entry * outputs]);
-  };
-  for (std::size_t entry = 0; entry <= missing; ++entry) set(entry, effect.otherwise);
+  lookup.terms.resize(missing + 1);
   // Backwards, so that the first term that holds has the last word.
   for (auto term = effect.terms.rbegin(); term != effect.terms.rend(); ++term) {
-    for (const Code entry : entries_of(term->when[0], lookup.bounds, missing)) set(entry, term->coefficients);
-    if (term->when[0].missing) set(missing, term->coefficients);
+    for (const Code entry : entries_of(term->when[0], lookup.bounds, missing)) lookup.terms[entry] = &*term;
+    if (term->when[0].missing) lookup.terms[missing] = &*term;
+  }
+  lookup.added.resize(lookup.terms.size() * outputs);
+  for (std::size_t entry = 0; entry <= missing; ++entry) {
+    const Term* term = lookup.terms[entry];
+    std::ranges::copy(term == nullptr ? effect.otherwise : term->coefficients, &lookup.added[entry * outputs]);
   }
   return lookup;
 }
@@ -81,13 +82,23 @@ void Scorer::add(const Lookup& lookup, std::size_t begin, std::size_t end, doubl
     }
   };
   if (lookup.column->is_numeric()) {
-    add_entries([&, cells = lookup.column->numbers()](std::size_t row) -> std::size_t {
-      if (std::isnan(cells[row])) return lookup.bounds.size();
-      return std::ranges::lower_bound(lookup.bounds, cells[row]) - lookup.bounds.begin();
-    });
+    add_entries([&, cells = lookup.column->numbers()](std::size_t row) { return lookup.entry_of(cells[row]); });
   } else {
     lookup.column->codes().visit([&](auto cells) { add_entries([cells](std::size_t row) { return cells[row]; }); });
   }
+}
+
+std::size_t Scorer::Lookup::entry_of(double number) const {
+  return std::isnan(number) ? bounds.size() : std::ranges::lower_bound(bounds, number) - bounds.begin();
+}
+
+const Term* Scorer::term_for(std::size_t effect, std::size_t row) const {
+  if (const Lookup& lookup = lookups_[effect]; lookup.column != nullptr)
+    return lookup
+        .terms[lookup.column->is_numeric() ? lookup.entry_of((*lookup.column)[row]) : lookup.column->codes()[row]];
+  const std::vector<Term>& terms = sum_.effects[effect].terms;
+  const auto found = std::ranges::find_if(terms, [&](const Term& term) { return holds(term.when, table_, row); });
+  return found == terms.end() ? nullptr : &*found;
 }
 
 std::vector<double> Scorer::scores(std::size_t begin, std::size_t end) const {

@@ -11,6 +11,8 @@ class Scorer {
 
   /// Each output for the rows from `begin` to `end`, at `(row - begin) * outputs + output`.
   std::vector<double> scores(std::size_t begin, std::size_t end) const;
+  /// The first of an effect's terms that holds, if any.
+  const Term* term_for(std::size_t effect, std::size_t row) const;
 
  private:
   /// An effect on one column as a table: what each code adds, or each stretch between `bounds`.
@@ -18,7 +20,10 @@ class Scorer {
   struct Lookup {
     const Column* column = nullptr;
     std::vector<double> bounds;
+    std::vector<const Term*> terms;
     std::vector<double> added;
+
+    std::size_t entry_of(double number) const;
   };
 
   Lookup lookup_for(const Effect& effect) const;

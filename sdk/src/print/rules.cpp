@@ -47,7 +47,7 @@ std::string rule_text(const Rule& rule, const Model& model, const std::string& a
   const RuleFigures figures = figures_of(rule, model);
   std::string text = fmt::format("If {} then {} = {}  ({} {}", to_text(rule.when, model.columns), model.target->name,
                                  answer, rounded_text(figures.covered), figures.covered == 1 ? "row" : "rows");
-  if (!std::isnan(figures.precision)) {
+  if (!std::isnan(figures.lift)) {
     text += fmt::format(", precision {}%, completeness {}%, lift {}", rounded_text(100 * figures.precision, 3),
                         rounded_text(100 * figures.completeness, 3), rounded_text(figures.lift, 3));
   }

@@ -12,6 +12,11 @@ namespace assay {
 
 void append_exact_text(double number, std::string& text) {
   std::array<char, 40> digits{};
+  if (std::abs(number) < 1e15 && static_cast<double>(static_cast<std::int64_t>(number)) == number) {
+    const fmt::format_int whole(static_cast<std::int64_t>(number));
+    text.append(whole.data(), whole.size());
+    return;
+  }
   // Unlike std::to_chars, this writes 100000 as people do, though 1e+05 is shorter.
   text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0));
 }

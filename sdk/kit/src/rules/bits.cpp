@@ -49,7 +49,10 @@ Bits Covers::of(const Conjunction& conjunction) const {
 }
 
 Outcome Covers::outcome(const Bits& rows) const {
-  if (!sample_.weights && !classes_.empty()) return unweighted(rows);
+  // Counting bits takes a pass for each class, so a few rows of many classes are quicker one by one.
+  const std::size_t passes = classes_.size() * rows.size();
+  if (!sample_.weights && !classes_.empty() && (classes_.size() <= 4 || 4 * count_common(rows, rows) > passes))
+    return unweighted(rows);
   std::vector<Row> listed;
   for_each_row(rows, [&](Row row) { listed.push_back(row); });
   return outcome_of(sample_, listed);

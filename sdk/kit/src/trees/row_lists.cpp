@@ -37,19 +37,21 @@ RowLists::RowLists(const Sample& sample, std::vector<std::size_t> sorted_columns
       rows_(sample.rows()),
       sorted_columns_(std::move(sorted_columns)),
       entries_(sorted_columns_.size() * sample.rows()),
-      lists_(sample.inputs.width()) {
+      lists_(sample.inputs.width()),
+      is_complete_(lists_.size()) {
   std::iota(rows_.begin(), rows_.end(), 0);
   context.parallel_for(sorted_columns_.size(), [&](std::size_t i) {
     const std::size_t column = sorted_columns_[i];
     lists_[column] = entries_.data() + i * sample.rows();
     fill_list(sample, sample.inputs[column], lists_[column]);
+    is_complete_[column] = sample.inputs[column].order().size() == sample.rows() ? 1 : 0;
   });
 }
 
 SortedRows RowLists::sorted(std::size_t column, Stretch stretch) const {
   const std::span<const Row> entries(lists_[column] + stretch.begin, stretch.size());
   const double* values = sample_.inputs[column].numbers().data();
-  if (sample_.inputs[column].order().size() == sample_.rows()) return {entries, {}, values};
+  if (is_complete_[column] != 0) return {entries, {}, values};
   const auto has_value = [values](Row entry) { return !std::isnan(values[entry & ~SortedRows::class_bit]); };
   const auto present = static_cast<std::size_t>(std::ranges::partition_point(entries, has_value) - entries.begin());
   return {entries.first(present), entries.subspan(present), values};

@@ -42,6 +42,7 @@ class RowLists {
   std::vector<std::size_t> sorted_columns_;
   Buffer<Row> entries_;
   std::vector<Row*> lists_;  ///< By column. Missing cells come last in each stretch.
+  std::vector<std::uint8_t> is_complete_;
 };
 
 }  // namespace assay::kit
