@@ -177,13 +177,16 @@ void Yaml::set(const std::string& name, Yaml value) {
   (found == items.end() ? items.emplace_back() : *found) = std::move(value);
 }
 
-Yaml parse_yaml(std::string_view text, Problems& problems) {
+Yaml parse_yaml(std::string_view written, Problems& problems) {
+  // YAML lets a lone CR end a line, and yaml-cpp does not.
+  std::string text(written.substr(0, most_bytes + 1));
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   Builder builder(problems);
   try {
     if (text.size() > most_bytes)
       throw YAML::Exception({}, fmt::format("the file is past the limit of {} bytes", most_bytes));
     // yaml-cpp takes the end of the file for a closing quote, but not the end of a document.
-    std::istringstream stream(std::string(text) + "\n...\n");
+    std::istringstream stream(text + "\n...\n");
     YAML::Parser parser(stream);
     parser.HandleNextDocument(builder);
     Builder second(problems);
@@ -198,6 +201,9 @@ Yaml parse_yaml(std::string_view text, Problems& problems) {
       cause += "; put quotes around a value that starts with *";
     if (text.starts_with('\t') || text.find("\n\t") != std::string_view::npos)
       cause += "; indent with spaces, not tabs";
+    if (text.find("\u00A0") != std::string::npos)
+      cause += "; the file has no-break spaces, which YAML takes for letters";
+    if (text.starts_with("```")) cause += "; leave out the lines of ```";
     problems.add(line, cause);
     problems.throw_if_any();
   }

@@ -26,6 +26,7 @@ TEST(Experiment, AMistakeGetsItsLineAndTheWayOut) {
            {"{p: [naive-bayes, cost-complexity]}", "prunes a tree"},
            {"{p: [{mdl: {columns: [petallenth]}}, cart]}", "did you mean \"petallength\"?"},
            {"{p: [\"cart]}", "a quote is not closed"},
+           {"{p:\u00A0[cart] q: [cart]}", "no-break spaces"},
            {"&a {p: [*a]}", "cycle"}}) {
     EXPECT_THAT(refusal(iris() + "pipelines: " + pipelines), HasSubstr(message));
   }

@@ -47,18 +47,19 @@ TEST(Csv, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Csv, NamesTheLineOfWhatIsWrong) {
-  for (const auto& [text, message] :
-       std::vector<std::pair<std::string, std::string>>{{"x,y\n1,a\n2,b,3\n4,a\n", "t.csv:3: this row has 3 cells"},
-                                                        {"x,y\n1,a\n2\n4,a\n", "t.csv:3: this row has 1 cell"},
-                                                        {"x,y\n1,a\n\"2,b\n4,a\n", "t.csv:3: a quote is not closed"},
-                                                        {"x,y\n1,a\n2,\xE4\n", "t.csv:3: not UTF-8"},
-                                                        {"x;y\n1,234;a\n5;b\n", "`decimal: point`"},
-                                                        {"x,x,y\n1,2,a\n3,4,b\n", "columns 1 and 2 are both named"},
-                                                        {"x,y\n01/02/2024,a\n03/04/2024,b\n", "`dates: day-first`"},
-                                                        {"x,y\n", "a header and no rows"},
-                                                        {"x,y\n1,a\n", "only one row"},
-                                                        {"x,y\n1,a\n2,a\n", "only one class"},
-                                                        {"x,y\n1,a\n1,b\n", "no usable input"}}) {
+  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
+           {"x,y\n1,a\n2,b,3\n4,a\n", "t.csv:3: this row has 3 cells"},
+           {"x,y\n1,a\n2\n4,a\n", "t.csv:3: this row has 1 cell"},
+           {"x,y\n1,a\n\"2,b\n4,a\n", "t.csv:3: a quote is not closed"},
+           {"x,y\n1,a\n2,\xE4\n", "t.csv:3: not UTF-8"},
+           {"x;y\n1,234;a\n5;b\n", "`decimal: point`"},
+           {"x,x,y\n1,2,a\n3,4,b\n", "columns 1 and 2 are both named"},
+           {"x,y\n01/02/2024,a\n03/04/2024,b\n", "`dates: day-first`"},
+           {"x,y\n1,a\n2,b\ninf,a\n3,b\n4,a\n", "t.csv:4: \"inf\" in column \"x\" is not a number"},
+           {"x,y\n", "a header and no rows"},
+           {"x,y\n1,a\n", "only one row"},
+           {"x,y\n1,a\n2,a\n", "only one class"},
+           {"x,y\n1,a\n1,b\n", "no usable input"}}) {
     EXPECT_THAT(error_of([&] { return read(text); }), HasSubstr(message));
   }
 }

@@ -291,3 +291,6 @@ function rowChart(plot, most = 30) {
 /** @param {Histogram} histogram */
 const barsOf = ({low, high, rows}) =>
   rows.map((count, i) => [low + ((high - low) * i) / rows.length, count, low + ((high - low) * (i + 1)) / rows.length]);
+
+/** A dashed line to read the data against. @param {number[][]} points @returns {Series} */
+const guideLine = (...points) => ({name: "", kind: "guide", colour: GREY, points});

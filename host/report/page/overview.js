@@ -79,7 +79,7 @@ function tradeOffs(task, scored, metric) {
     x: size,
     y: metric,
     logX: true,
-    series: [{name: "", kind: "guide", colour: GREY, points: best.map(point)}, ...dots],
+    series: [guideLine(...best.map(point)), ...dots],
     note: "Filled dots are the best trade-offs: no other pipeline is both smaller and better.",
   });
 }

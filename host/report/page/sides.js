@@ -26,7 +26,7 @@ function classCurves(task, details, views) {
     chooser("Curves for the class", classes, (i) => {
       /** @param {(curves: NonNullable<View["curves"]>[0]) => number[][]} pointsOf @param {number[][]} guide @returns {Series[]} */
       const lines = (pointsOf, guide) => [
-        {name: "", kind: "guide", colour: GREY, points: guide},
+        guideLine(...guide),
         ...views.flatMap((view) =>
           (view.curves ?? [])
             .slice(i, i + 1)
@@ -115,15 +115,7 @@ function numberCharts(task, details, views) {
       y: "actual",
       note,
       series: [
-        {
-          name: "",
-          kind: "guide",
-          colour: GREY,
-          points: [
-            [low, low],
-            [high, high],
-          ],
-        },
+        guideLine([low, low], [high, high]),
         ...series("dots", (view) => (view.points ?? []).map(([actual, answer]) => [answer, actual])),
       ],
     }),
@@ -133,15 +125,7 @@ function numberCharts(task, details, views) {
       y: "actual less predicted",
       note,
       series: [
-        {
-          name: "",
-          kind: "guide",
-          colour: GREY,
-          points: [
-            [low, 0],
-            [high, 0],
-          ],
-        },
+        guideLine([low, 0], [high, 0]),
         ...series("dots", (view) => (view.points ?? []).map(([actual, answer]) => [answer, actual - answer])),
       ],
     }),

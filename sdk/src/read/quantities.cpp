@@ -82,7 +82,8 @@ std::string place(const TextColumn& column, const Spelling& spelling) {
 /// Whether the column is of this kind. One that nearly is holds a slip, and must not become categories.
 bool is_of_kind(const TextColumn& column, const Attempt& found, bool demanded, const char* kind) {
   if (found.first_bad == nullptr) return true;
-  const bool nearly = found.good_cells > 19 * found.bad_cells || (found.good_texts > 20 && found.bad_texts <= 3);
+  const bool nearly = found.good_cells > 19 * found.bad_cells || (found.good_texts > 20 && found.bad_texts <= 3) ||
+                      (found.good_texts >= 4 && found.bad_cells == 1);
   if (!demanded && !nearly) return false;
   throw Error(fmt::format("{} is not a {}. Correct it, list it under `missing`{}", place(column, *found.first_bad),
                           kind, demanded ? "" : ", or make the column nominal under `types`"));
