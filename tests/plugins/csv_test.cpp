@@ -89,6 +89,27 @@ TEST(Cells, ASlipAmongNumbersIsAnError) {
   EXPECT_THAT(error_of([&] { return read(text); }), HasSubstr("t.csv:702: \"12o\" in column \"x\" is not a number"));
 }
 
+TEST(Cells, DecimalsOfEveryLengthAreReadAsStrtodReadsThem) {
+  Random random(1);
+  std::vector<std::string> cells(20000);
+  for (std::string& cell : cells) {
+    cell = fmt::format("{:.{}f}", (random.uniform() - 0.5) * std::pow(10, random.below(10)), 4 + random.below(14));
+    if (random.below(20) == 0) cell += "e-3";
+  }
+  const Sample sample =
+      sample_from(table("x,y", cells.size(), [&](std::size_t i) { return cells[i] + (i % 2 == 0 ? ",a" : ",b"); }));
+  for (std::size_t row = 0; row < cells.size(); ++row)
+    ASSERT_EQ(sample.inputs[0][row], std::stod(cells[row])) << cells[row];
+}
+
+TEST(Cells, TextsThatDifferInOneByteAreDistinctCategories) {
+  std::vector<std::string> cells;
+  for (std::size_t size = 1; size < 12; ++size) {
+    for (std::size_t at = 0; at < size; ++at) cells.emplace_back(size, 'x')[at] = 'z';
+  }
+  EXPECT_THAT(column(cells), HasSubstr(join(cells, " ")));
+}
+
 TEST(Cells, CodesStayAsWritten) {
   EXPECT_EQ(column({"00123", "123"}), "x: 00123 123 00123 123;");
   EXPECT_THAT(column({"1234567890123456789", "1234567890123456788"}),

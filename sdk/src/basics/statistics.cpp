@@ -1,3 +1,4 @@
+#include <array>
 #include <assay/statistics.hpp>
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/fisher_f.hpp>
@@ -40,9 +41,7 @@ double log_fisher_p(double hits, double drawn, double marked, double rows) {
   // The terms fall away from the mean, so the other tail is summed when that is the far one.
   if (hits * rows < drawn * marked)
     return std::log1p(-std::exp(log_fisher_p(drawn - hits + 1, drawn, rows - marked, rows)));
-  const auto log_choose = [](double n, double k) {
-    return math::lgamma(n + 1, Policy()) - math::lgamma(k + 1, Policy()) - math::lgamma(n - k + 1, Policy());
-  };
+  const auto log_choose = [](double n, double k) { return log_factorial(n) - log_factorial(k) - log_factorial(n - k); };
   double sum = 0;
   for (double term = 1, k = hits; term > 1e-16 * sum; k += 1) {
     sum += term;

@@ -47,8 +47,10 @@ bool parse_small_integer(std::string_view cell, double& number) {
 /// The common case: a bare number that can be no code.
 bool parse_quickly(std::string_view cell, DecimalMark mark, double& number) {
   if (mark == DecimalMark::unknown) return parse_small_integer(cell, number);
+  const char decimal = mark == DecimalMark::point ? '.' : ',';
+  if (parse_measurement(cell, number, decimal)) return true;
   const bool leading_zero = cell.size() > 1 && ((cell[0] == '0') & (cell[1] >= '0'));
-  return !leading_zero && parse_plain_number(cell, number, mark == DecimalMark::point ? '.' : ',') && number < 1e15;
+  return !leading_zero && parse_plain_number(cell, number, decimal) && number < 1e15;
 }
 
 [[gnu::noinline]] double read_unusual_number(std::string_view cell, const ScannedColumn& column, Piece& piece) {

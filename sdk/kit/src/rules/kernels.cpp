@@ -141,20 +141,25 @@ HWY_INLINE hn::Vec<Floats> count_words(const Word* bits, std::size_t stride, con
 void count_frame(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
                  std::size_t bases, float* counts, std::size_t counts_stride, std::size_t classes) {
   const Floats tag;
-  for (std::size_t c = 0; c < classes; ++c)
-    std::fill(counts + c * counts_stride + first_base, counts + c * counts_stride + bases, 0);
+  std::size_t next_class = 0;
+  const auto clear_up_to = [&](std::size_t end) {
+    for (; next_class < end; ++next_class)
+      std::fill(counts + next_class * counts_stride + first_base, counts + next_class * counts_stride + bases, 0);
+  };
   for (const Segment& segment : frame.segments) {
+    clear_up_to(segment.then);
+    const bool adds = std::exchange(next_class, segment.then + 1) > segment.then;
     float* own = counts + segment.then * counts_stride;
     const Word* bits = frame.at(segment.first_word, first_base);
     const Word* own_mask = mask + segment.first_word * mask_stride;
     const auto weight = hn::Set(tag, segment.weight);
     for (std::size_t base = first_base, words = segment.words(), stride = frame.stride; base < bases;
          base += hn::Lanes(tag), bits += hn::Lanes(tag)) {
-      hn::StoreU(
-          hn::MulAdd(count_words(bits, stride, own_mask, mask_stride, words), weight, hn::LoadU(tag, own + base)), tag,
-          own + base);
+      const auto before = adds ? hn::LoadU(tag, own + base) : hn::Zero(tag);
+      hn::StoreU(hn::MulAdd(count_words(bits, stride, own_mask, mask_stride, words), weight, before), tag, own + base);
     }
   }
+  clear_up_to(classes);
 }
 
 HWY_INLINE hn::Vec<Floats> count_of(Pattern pattern, const float* counts) {
@@ -193,6 +198,7 @@ void sift_panels(const Panels& panels, std::size_t first_column, const float* ow
 void combine_counts(const float* plus, const float* minus, const float* again, std::size_t first, std::size_t end,
                     float* out) {
   const Floats tag;
+#pragma GCC unroll 2
   for (std::size_t i = first; i < end; i += hn::Lanes(tag))
     hn::StoreU(hn::Add(hn::Sub(hn::LoadU(tag, plus + i), hn::LoadU(tag, minus + i)), hn::LoadU(tag, again + i)), tag,
                out + i);

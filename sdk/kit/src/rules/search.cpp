@@ -51,11 +51,11 @@ class Pace {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// The counts of every base, for each class and last for all of them.
+/// The counts of every base, for each class, then for all of them, and last zeros.
 class Counts {
  public:
   Counts(const Panels& panels, std::size_t classes)
-      : panels_(&panels), classes_(classes), cells_((classes + 1) * panels.size()) {}
+      : panels_(&panels), classes_(classes), cells_((classes + 2) * panels.size()) {}
 
   float* of(std::size_t then) { return &cells_[then * panels_->size()]; }
   const float* of(std::size_t then) const { return &cells_[then * panels_->size()]; }
@@ -65,10 +65,10 @@ class Counts {
 
   void count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base) {
     count_bases(frame, mask, mask_stride, first_base, panels_->bases, of(0), panels_->size(), classes_);
-    std::copy(of(0) + first_base, of(0) + panels_->bases, of(classes_) + first_base);
-    for (std::size_t c = 1; c < classes_; ++c)
-      std::transform(of(c) + first_base, of(c) + panels_->bases, of(classes_) + first_base, of(classes_) + first_base,
-                     std::plus());
+    const float* zeros = &cells_[(classes_ + 1) * panels_->size()];
+    for (std::size_t c = 0; c == 0 || c + 1 < classes_; ++c)
+      combine(of(c == 0 ? 0 : classes_), zeros, c + 1 < classes_ ? of(c + 1) : zeros, first_base, panels_->bases,
+              of(classes_));
   }
 
   void set_all(std::size_t then, float weight) { std::fill_n(of(then) + panels_->all(), panel_columns, weight); }
