@@ -11,7 +11,7 @@ def buyer() -> str:
     age, cars = draw.randint(22, 75), draw.choice([0, 1, 1, 2, 2, 3])
     region, commute = draw.choice(["Europe", "North America", "Pacific"]), draw.choice([1, 2, 5, 10, 20])
     income = draw.randint(2, 15) * 10_000
-        keen = [commute <= 5, age <= 50, region == "Pacific" and age <= 43, False][cars]
+    keen = [commute <= 5, age <= 50, region == "Pacific" and age <= 43, False][cars]
     return f"{age},{cars},{region},{commute},{income},{'yes' if draw.random() < (0.85 if keen else 0.12) else 'no'}"
 
 
@@ -21,7 +21,7 @@ def point() -> str:
 
 
 def basket() -> str:
-        stock = "bread milk eggs apples coffee pasta beer tea rice cheese".split()
+    stock = "bread milk eggs apples coffee pasta beer tea rice cheese".split()
     items = {item for item in stock if draw.random() < 0.25}
     for item, companion in [("pasta", "tomato sauce"), ("beer", "crisps"), ("bread", "butter")]:
         if draw.random() < (0.7 if item in items else 0.05):

@@ -11,7 +11,7 @@ sheet = book.create_sheet("Data")
 sheet["B1"] = "A survey"
 with open("table.csv") as file:
     for line, row in enumerate(csv.reader(file)):
-                cells: list[object] = list(row)
+        cells: list[object] = list(row)
         if line > 0:
             cells = [float(row[0]) if row[0] else None, datetime.date.fromisoformat(row[1]), *row[2:]]
         for column, cell in enumerate(cells):

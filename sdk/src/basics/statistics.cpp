@@ -16,6 +16,17 @@ using Policy = math::policies::policy<math::policies::domain_error<math::policie
 using StudentT = math::students_t_distribution<double, Policy>;
 using ChiSquare = math::chi_squared_distribution<double, Policy>;
 
+/// A search tests thousands of rules, so small whole numbers are looked up.
+double log_factorial(double n) {
+  static const auto table = [] {
+    std::array<double, 4096> logs{};
+    for (std::size_t i = 0; i < logs.size(); ++i) logs[i] = math::lgamma(static_cast<double>(i + 1), Policy());
+    return logs;
+  }();
+  const bool is_listed = n >= 0 && n < static_cast<double>(table.size()) && n == std::floor(n);
+  return is_listed ? table[static_cast<std::size_t>(n)] : math::lgamma(n + 1, Policy());
+}
+
 }  // namespace
 
 double t_test_p(double t, double freedom) { return 2 * math::cdf(StudentT(freedom), -std::abs(t)); }
