@@ -68,7 +68,9 @@ std::string algorithm_suggestion(const std::string& unknown, const std::vector<s
                                                        {"randomforestregressor", "[random-forest]"},
                                                        {"ebm", "[additive]"}};
   const auto found = ours.find(bare(unknown));
-  return found == ours.end() ? suggestion(unknown, names) : "; in assay that is " + found->second;
+  if (found != ours.end()) return "; in assay that is " + found->second;
+  std::string near = suggestion(unknown, names);
+  return near.ends_with('?') ? near : near + ". For a plugin of your own, name its folder with --plugins";
 }
 
 std::string parameter_suggestion(const std::string& unknown, const std::vector<std::string>& names) {

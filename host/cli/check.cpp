@@ -48,7 +48,7 @@ std::string failure_of(const Check& check, bool in_process) {
 
 int check_command(const Options& options, const Catalog& catalog) {
   if (!fs::is_regular_file(options.name))
-    throw Error(options.name + ": there is no such file; name the plugin's library, such as build/one-rule.so");
+    throw Error(options.name + ": not a file; name the plugin's library, such as build/one-rule.so");
   const Catalog own({options.name});
   if (own.names(all_kinds()).empty()) throw Error(options.name + " provides no algorithm");
   Catalog all = catalog;

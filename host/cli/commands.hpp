@@ -28,7 +28,8 @@ struct Options {
   bool json = false;
   bool markdown = false;
   std::vector<std::string> keep;
-  std::string format = "text";
+  std::string format;
+  std::vector<std::string> metrics;
   std::vector<std::string> exporter_flags;
   std::string kind = "trainer";
   std::string only;  ///< One of the checks.

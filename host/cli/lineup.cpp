@@ -10,15 +10,21 @@ struct Size {
   double columns = 0;
   double terms = 0;  ///< That a linear model would have.
   double classes = 1;
+  double events = 0;  ///< That a rule search would combine.
 };
 
 Size largest_of(const std::vector<TaskData>& tasks) {
   Size size;
   for (const TaskData& task : tasks) {
     double terms = 0;
-    for (const Column& column : task.inputs.columns) terms += std::clamp<double>(column.level_count(), 1, 200);
+    double events = 0;
+    for (const Column& column : task.inputs.columns) {
+      terms += std::clamp<double>(column.level_count(), 1, 200);
+      events += column.is_numeric() ? (column.few_values(3).empty() ? 54 : 5) : 2 * column.level_count();
+    }
     size = {std::max<double>(size.rows, task.frame.rows()), std::max<double>(size.columns, task.inputs.width()),
-            std::max(size.terms, terms), std::max<double>(size.classes, task.frame.class_count())};
+            std::max(size.terms, terms), std::max<double>(size.classes, task.frame.class_count()),
+            std::max(size.events, events)};
   }
   return size;
 }
@@ -47,6 +53,9 @@ Yaml lineup_for(const std::vector<TaskData>& tasks) {
     else
       add("lda", narrow + "lda");
     add("c45", "{c45: {subsets: true}}, error-based");
+    // Selection drops the columns that matter only together.
+    if (!select.empty() && size.events * size.events * size.classes * (1 + size.rows / 1000) < 1e10)
+      add("pairs", "{kora: {max-length: 2, max-rules: " + std::to_string(static_cast<int>(3 * size.classes)) + "}}");
     if (work < 2e7) add("small-rules", select + "small-rules");
   }
   if (all_are(Task::regression)) {

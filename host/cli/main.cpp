@@ -100,6 +100,9 @@ class CommandLine {
     CLI::App& compare = add("compare", "The same with no YAML: a line-up that suits the table", compare_command);
     add_table(compare);
     add_run_flags(compare);
+    compare.add_option("--metrics", options_.metrics, "Such as auc,size. The first ranks the pipelines")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     add_table(add("describe", "Show how a table is read", describe_command));
     add_experiment(add("validate", "Check an experiment without fitting anything", validate_command));
     add("schema", "Print a JSON Schema of experiment files, for editors", schema_command);
@@ -130,7 +133,9 @@ class CommandLine {
     add_model(exporting, "MODEL");
     add_out_file(exporting);
     exporting
-        .add_option("--as", options_.format, "An exporter. Its parameters are flags too: see `assay plugins FORMAT`")
+        .add_option("--as", options_.format,
+                    "An exporter; by default text, or the extension of --out. Its parameters are flags too: see `assay "
+                    "plugins FORMAT`")
         ->type_name("FORMAT");
     exporting.allow_extras();
 

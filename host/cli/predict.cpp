@@ -6,6 +6,8 @@
 #include <assay/model_file.hpp>
 #include <assay/text.hpp>
 #include <cmath>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "base/log.hpp"
@@ -38,6 +40,10 @@ struct Output {
   std::string text;
   std::size_t missing = 0;
   std::size_t unseen = 0;
+  std::map<std::string, std::string> first_unseen;  ///< By column.
+  std::set<std::string> percent_columns;
+  std::set<std::string> bare_columns;  ///< With numbers, and no percent sign.
+
   std::exception_ptr error;
 };
 
@@ -70,17 +76,35 @@ class Predicting {
         out << output.text;
         total.missing += output.missing;
         total.unseen += output.unseen;
+        total.first_unseen.insert(output.first_unseen.begin(), output.first_unseen.end());
+        total.percent_columns.insert(output.percent_columns.begin(), output.percent_columns.end());
+        total.bare_columns.insert(output.bare_columns.begin(), output.bare_columns.end());
       }
     }
+    announce(total);
+  }
+
+ private:
+  void announce(const Output& total) const {
+    for (const auto& input : inputs_) {
+      const bool has_percent = total.percent_columns.contains(input->name);
+      if (input->notation.percent ? has_percent || !total.bare_columns.contains(input->name) : !has_percent) continue;
+      log_notice(fmt::format(
+          "{}: column \"{}\" has percent signs only {}. 12% is read as 12 and not as 0.12, so check that both have one "
+          "scale",
+          options_.data, input->name, has_percent ? "here, and not in training" : "in training, and not here"));
+    }
+    std::vector<std::string> examples;
+    for (const auto& [column, category] : total.first_unseen)
+      examples.push_back(fmt::format("\"{}\" in {}", category, column));
     if (total.missing > 0)
       log_notice(fmt::format("{}: {} in the columns that the model uses", options_.data,
                              counted(total.missing, "missing cell")));
     if (total.unseen > 0)
-      log_notice(fmt::format("{}: {} a category that training never saw", options_.data,
-                             counted(total.unseen, "cell has", "cells have")));
+      log_notice(fmt::format("{}: {} a category that training never saw, such as {}", options_.data,
+                             counted(total.unseen, "cell has", "cells have"), short_list(examples, 4)));
   }
 
- private:
   Value::List header() const {
     Value::List names{"prediction"};
     for (const std::string& level : model_.target->levels) names.emplace_back("p(" + level + ")");
@@ -92,6 +116,12 @@ class Predicting {
   void count_unknown_cells(const Table& table, Output& output) const {
     for (std::size_t i = 0; i < table.width(); ++i) {
       const double known = table[i].is_numeric() ? infinity : static_cast<double>(inputs_[i]->levels.size());
+      const Variable& found = table[i].variable();
+      if (found.notation.percent)
+        output.percent_columns.insert(found.name);
+      else if (inputs_[i]->notation.percent && table[i].is_numeric() && !table[i].order().empty())
+        output.bare_columns.insert(found.name);
+      if (table[i].level_count() > known) output.first_unseen[found.name] = found.levels[inputs_[i]->levels.size()];
       if (!table[i].has_missing() && table[i].level_count() <= known) continue;
       for (std::size_t row = 0; row < table.rows; ++row) {
         output.missing += std::isnan(table[i][row]) ? 1 : 0;

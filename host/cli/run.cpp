@@ -42,7 +42,14 @@ void apply_flags(Yaml& root, Options options) {
 }
 
 Plan plan_from_file(const Options& options, const Catalog& catalog, const PoolServices& services) {
+  for (const Entry* reader : catalog.of_kind(Kind::reader)) {
+    if (std::ranges::count(reader->description.extensions, fs::path(options.experiment).extension().string()) > 0 &&
+        !options.experiment.ends_with(".txt"))
+      throw Error(fmt::format("{0} is a table, and an experiment is YAML; try `assay compare {0} --target COLUMN`",
+                              options.experiment));
+  }
   Problems problems(options.experiment);
+
   Yaml root = parse_yaml(read_text_file(options.experiment).bytes, problems);
   apply_flags(root, options);
   Experiment experiment = read_experiment(root, {catalog, fs::path(options.experiment).parent_path(), problems});
@@ -56,6 +63,9 @@ Plan plan_for_table(const Options& options, const Catalog& catalog, const PoolSe
   problems.throw_if_any();
   Yaml root = lineup_for(tasks);
   root.set("data", with_data_flags({}, options));
+  Yaml evaluate = root["evaluate"];
+  evaluate.set("metrics", yaml_of(options.metrics));
+  root.set("evaluate", evaluate);
   return make_plan(read_experiment(root, {catalog, "", problems}), std::move(tasks), catalog, services, problems);
 }
 

@@ -75,7 +75,7 @@ void add_price_of_reading(const Standings& standings, Sentences& sentences) {
   const auto forest = std::ranges::find_if(order, [&](std::size_t i) { return trainer(i).gives == Form::forest; });
   const auto readable = std::ranges::find_if(
       order, [&](std::size_t i) { return trainer(i).gives != Form::forest && trainer(i).gives != Form::opaque; });
-  if (forest == order.end() || readable == order.end()) return;
+  if (forest == order.end() || readable == order.end() || !trainer(*readable).learns) return;
   const double price = standings.loss(*readable) - standings.loss(*forest);
   sentences.push_back(fmt::format("Readability costs {} here: {} against the black box {}.",
                                   price > 0 ? rounded_text(price, 2) : "nothing", named_score(standings, *readable, 0),
@@ -123,7 +123,19 @@ std::vector<std::string> verdict_of(const Standings& standings, const TaskTrials
                     short_list(giveaways, 5), task.frame.target.name()));
   }
   add_cautions(standings, trials, sentences);
+  const auto is_baseline = [&](std::size_t pipeline) {
+    return trainer_of(standings.pipelines[pipeline].pipeline->variants[0].chain).name() == "baseline";
+  };
+  const bool is_tested =
+      std::ranges::any_of(standings.comparisons, [](const Comparison& pair) { return !std::isnan(pair.p_adjusted); });
+  if (is_tested && (std::ranges::any_of(standings.rivals, is_baseline) || is_baseline(standings.best.value()))) {
+    sentences.push_back(fmt::format("No pipeline is clearly ahead of the baseline in {}{}.", task.metrics[0].name(),
+                                    task.metrics[0].name() == "accuracy"
+                                        ? "; with classes of unequal size, auc or error costs may tell more"
+                                        : ""));
+  }
   add_price_of_reading(standings, sentences);
+
   sentences.push_back(standings.best ? ranking_sentence(standings, *standings.best)
                                      : fmt::format("No pipeline has a score for {}.", task.metrics[0].name()));
   return sentences;

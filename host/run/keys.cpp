@@ -96,7 +96,8 @@ class Hasher {
       hash.add(hashes[i])
           .add(variable.name)
           .add(static_cast<std::uint64_t>(variable.type))
-          .add(variable.is_date ? 1 : 0);
+          .add(variable.is_date ? 1 : 0)
+          .add(variable.notation.percent ? 1 : 0);
       hash.add(static_cast<std::uint64_t>(variable.notation.decimal))
           .add(static_cast<std::uint64_t>(variable.notation.dates))
           .add(join(variable.notation.missing, "\n"));

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks that every trainer's exported model answers as `assay predict` does, on missing cells and new categories.
 
-Usage: agree.py ASSAY sqlite|postgresql|pmml
-PostgreSQL is reached through psql and its usual environment variables. PMML needs the pypmml package.
+Usage: agree.py ASSAY sqlite|postgresql|mysql|pmml
+PostgreSQL and MySQL are reached through psql and mysql with their usual settings. PMML needs the pypmml package.
 """
 
 import csv
@@ -51,10 +51,20 @@ def assay(*arguments: str) -> str:
     return subprocess.run([ASSAY, *arguments, "-q"], check=True, capture_output=True, text=True).stdout
 
 
+def in_mysql(columns: str, rows: Rows, query: str) -> list[list[object]]:
+    cells = [[f"CONVERT(X'{cell.encode().hex()}' USING utf8mb4)" if cell else "NULL" for cell in r[:5]] for r in rows]
+    setup = f"SET sql_mode = ANSI_QUOTES; CREATE TEMPORARY TABLE data({columns}); SET sql_mode = DEFAULT; "
+    setup += "INSERT INTO data VALUES " + ", ".join(f"({', '.join(row)})" for row in cells) + ";"
+    text = subprocess.check_output(["mysql", "-NBr", "--default-character-set=utf8mb4"], input=setup + query, text=True)
+    return [list(line.split("\t")) for line in text.splitlines()]
+
+
 def in_database(model: str, rows: Rows) -> list[list[object]]:
     query = assay("export", model, "--as", "sql", "--dialect", ENGINE)
     types = ["DOUBLE PRECISION", "INTEGER", "TEXT", "TEXT", "DATE"]
     columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in zip(INPUTS, types))
+    if ENGINE == "mysql":
+        return in_mysql(columns, rows, query)
     cells = [["'" + cell.replace("'", "''") + "'" if cell else "NULL" for cell in row[:5]] for row in rows]
     setup = f"CREATE TEMP TABLE data({columns}); INSERT INTO data VALUES "
     setup += ", ".join(f"({', '.join(row)})" for row in cells) + ";"
@@ -72,7 +82,7 @@ def in_pmml(model: str, rows: Rows, header: list[str]) -> list[list[object]] | N
     except subprocess.CalledProcessError as refusal:
         print(f"refused: {model}: {refusal.stderr.strip()}")
         return None
-    records = [{name: cell for name, cell in zip(INPUTS, row) if cell} for row in rows]
+    records = [{name: float(c) if name == "x" else c for name, c in zip(INPUTS, row) if c} for row in rows]
     return [[answer[name] for name in header] for answer in (scorer.predict(record) for record in records)]
 
 

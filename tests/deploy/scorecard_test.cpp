@@ -26,6 +26,19 @@ TEST(Sql, AddsTheScoreAndKeepsAKeyEvenFromATableOfText) {
   EXPECT_EQ(rows[2][4], "50");
 }
 
+TEST(Sql, FindsCategoriesInColumnsOfBooleansAndNumbersAsPredictDoes) {
+  const Scratch folder;
+  folder.write("t.csv", "flag,code,y\nTrue,10,a\nTrue,2.5,b\nFalse,10,c\nFalse,10,c\nFalse,2.5,c\nTrue,2.5,b\n");
+  folder.run(
+      "{data: {file: t.csv, target: y, types: {code: nominal}}, pipelines: {p: [cart]}, evaluate: {split: none}}");
+  folder.output(
+      "sqlite3 t.db \"CREATE TABLE data(flag, code); INSERT INTO data VALUES (1, 10.0), (1, '2.50' || CHAR(13)), (0, "
+      "10)\"");
+  folder.output("assay export out/t/p.model.json --keep flag --keep code --out q.sql");
+  EXPECT_THAT(folder.output("sqlite3 t.db < q.sql"), testing::MatchesRegex("a[^\n]*.1.10.0\nb.*\nc.*"));
+  EXPECT_EQ(folder.output("assay predict out/t/p.model.json t.db | cut -c1"), "p\na\nb\nc\n");
+}
+
 TEST(Deploy, UsersTextStaysText) {
   const Model model = fit("[cart]", sample_from("a]`b,y\nO'Brien\\,</script>\nO'Brien\\,</script>\nb,c\nb,c\nb,c\n"));
   EXPECT_THAT(exported(model, "{sql: {dialect: sqlserver}}"),

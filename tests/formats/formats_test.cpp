@@ -50,6 +50,35 @@ TEST_F(Formats, OneTableSavedByOtherSoftwareGivesOneModel) {
   }
 }
 
+TEST_F(Formats, AModelDecidesBetweenAValueAndItsLabel) {
+  write(
+      "labels.R",
+      R"(save <- function(x, file) haven::write_sav(data.frame(x = haven::labelled(x, c("N/A" = 1, b = 2)), y = ifelse(x == 1, "p", "q")), file)
+save(c(1, 2, 2), "named.sav"); save(c(1, 2, 4), "more.sav"))");
+  output("Rscript labels.R");
+  EXPECT_THAT(model_of("named.sav"), HasSubstr("x = N/A: p"));
+  EXPECT_THAT(output("assay predict out/t/p.model.json more.sav"), HasSubstr("p,1,0\nq,0,1\nq,0,1\n"));
+  EXPECT_THAT(model_of("more.sav"), HasSubstr("x <= 1.5: p"));
+  EXPECT_THAT(output("assay predict out/t/p.model.json named.sav"), HasSubstr("p,1,0\nq,0,1\nq,0,1\n"));
+}
+
+TEST_F(Formats, APercentageIsOneNumberInASheetAndInItsCsv) {
+  output("/usr/bin/python3 " + source_path("tests/formats/write_xlsx.py"));
+  write("shown.csv", "x,y\n7%,a\n26.7%,b\n50%,b\n");
+  EXPECT_EQ(model_of("percent.xlsx"), model_of("shown.csv"));
+  write("bare.csv", "x\n0.267\n");
+  EXPECT_THAT(shell("assay predict out/t/p.model.json bare.csv").err, HasSubstr("percent signs only in training"));
+  EXPECT_THAT(refusal("assay describe zeros.xlsx"), HasSubstr("a formula has no saved value"));
+}
+
+TEST_F(Formats, ArffKeepsADeclaredNaAndReadsJavasTimes) {
+  write("t.arff",
+        "@attribute k {NA,null}\n@attribute t date \"yyyy-MM-dd HH:mm:ss.SSSZ\"\n@data\nNA,'2024-01-01 "
+        "10:00:00.250+0100'\nnull,?\nNA,?\n");
+  EXPECT_THAT(output("assay describe t.arff"),
+              testing::AllOf(HasSubstr("NA (2), null (1)"), HasSubstr("2024-01-01 09:00:00")));
+}
+
 TEST_F(Formats, ADatabaseIsNeverChanged) {
   output("sqlite3 t.db 'CREATE TABLE a(x); INSERT INTO a VALUES (1); CREATE TABLE b(x)' && cp t.db before.db");
   EXPECT_THAT(refusal("assay describe t.db"), HasSubstr("name one of its tables (a, b)"));

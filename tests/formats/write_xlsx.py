@@ -1,7 +1,10 @@
-"""Saves table.csv as a workbook whose second sheet has the table under a title."""
+"""Saves table.csv as a workbook whose second sheet has the table under a title, and a few odd workbooks."""
 
 import csv
 import datetime
+import re
+import zipfile
+
 
 import openpyxl
 
@@ -19,3 +22,15 @@ with open("table.csv") as file:
 book.save("table.xlsx")
 sheet["B4"] = "=1+1"
 book.save("uncached.xlsx")
+
+shares = openpyxl.Workbook()
+for pair in [("x", "y"), (0.07, "a"), (0.267, "b"), (0.5, "b")]:
+    shares.active.append(pair)
+    shares.active.cell(shares.active.max_row, 1).number_format = "0.0%"
+shares.save("percent.xlsx")
+
+# As XlsxWriter saves a formula.
+with zipfile.ZipFile("uncached.xlsx") as source, zipfile.ZipFile("zeros.xlsx", "w") as zeros:
+    for part in source.namelist():
+        content = source.read(part.replace("sheets/sheet1", "sheets/sheet2"))
+        zeros.writestr(part, re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", content))

@@ -141,6 +141,13 @@ TEST(Columns, IdentifiersAreLeftOutAndItSaysSo) {
   EXPECT_EQ(sample.rows(), 3);
 }
 
+TEST(Columns, ASerialNumberIsLeftOutUnlessItRepeats) {
+  const Sample sample = sample_from(
+      table("Loan No,Page No,y", 40, [](std::size_t i) { return fmt::format("{},{},c{}", 1000 + i, i / 2, i % 2); }));
+  ASSERT_EQ(sample.inputs.width(), 1);
+  EXPECT_EQ(sample.inputs[0].name(), "Page No");
+}
+
 TEST(Csv, QuotedLineBreaksSurviveTheCutIntoBlocks) {
   const Sample sample = sample_from(table("x,note,y", 120000, [](std::size_t i) {
     return fmt::format("{},\"one,\n\"\"two\"\" {}\",c{}", i, i % 2, i % 2);

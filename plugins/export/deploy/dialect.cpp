@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <assay/cells.hpp>
 #include <assay/text.hpp>
+#include <set>
 
 #include "common.hpp"
 
@@ -20,7 +21,36 @@ std::string doubled(const std::string& text, std::string_view marks) {
   return result;
 }
 
+bool has_distinct_plain_spellings(const Variable& variable) {
+  std::set<std::string> plain;
+  return std::ranges::all_of(variable.levels,
+                             [&](const std::string& level) { return plain.insert(plain_spelling(level)).second; });
+}
+
+bool has_plain_numbers(const Variable& variable) {
+  return has_distinct_plain_spellings(variable) && std::ranges::any_of(variable.levels, [](const std::string& level) {
+           return plain_spelling(level).find_first_not_of("-.0123456789") == std::string::npos;
+         });
+}
+
 }  // namespace
+
+Model with_database_spellings(Model model) {
+  for (auto& column : model.columns) {
+    if (!has_plain_numbers(*column)) continue;
+    Variable variable = *column;
+    for (Code code = 0; code < variable.levels.size(); ++code) {
+      const std::string plain = plain_spelling(variable.levels[code]);
+      for (const std::string& text : {plain, plain == "1" ? "true" : (plain == "0" ? "false" : plain)}) {
+        const std::pair spelling(text, code);
+        std::vector<std::pair<std::string, Code>>& known = variable.notation.spellings;
+        if (text != variable.levels[code] && (known.empty() || known.back() != spelling)) known.push_back(spelling);
+      }
+    }
+    column = std::make_shared<Variable>(std::move(variable));
+  }
+  return model;
+}
 
 Dialect::Dialect(const std::string& name)
     : kind_(name == "sqlite" ? sqlite : (name == "postgresql" ? postgresql : (name == "mysql" ? mysql : sqlserver))) {}
@@ -69,13 +99,25 @@ const char* Dialect::fence() const {
   return std::array{" LIMIT -1 OFFSET 0", " OFFSET 0", "", " LIMIT 18446744073709551615"}.at(kind_);
 }
 
+std::string Dialect::category(const std::string& cell, const Variable& variable) const {
+  std::string text =
+      pick({"TRIM({}, CHAR(32, 9, 10, 13, 160))", "BTRIM(CAST({} AS TEXT), E' \\t\\n\\r\\u00A0')",
+            "TRIM(NCHAR(32) + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) FROM CAST({} AS NVARCHAR(4000)))",
+            "REGEXP_REPLACE(CONVERT({} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '')"},
+           cell);
+  if (has_plain_numbers(variable)) {
+    // Drops the zeros of 2.0 and then its point, with functions that all four databases have.
+    const std::string plain = fmt::format(
+        "REPLACE(RTRIM(REPLACE(REPLACE(RTRIM(REPLACE({}, '0', ' ')), ' ', '0'), '.', ' ')), ' ', '.')", text);
+    text = fmt::format("(CASE WHEN {0} LIKE '%.%0' THEN {1} ELSE {0} END)", text, plain);
+  }
+  return text + " COLLATE " + pick({"BINARY", "\"C\"", "Latin1_General_100_BIN2", "utf8mb4_bin"}, "");
+}
+
 std::string Dialect::cleaned(const std::string& cell, const Variable& variable) const {
   std::vector<std::string> listed;
   if (variable.type != Type::numeric) {
-    const std::string value = pick({"TRIM({}) COLLATE BINARY", "TRIM(CAST({} AS TEXT)) COLLATE \"C\"",
-                                    "LTRIM(RTRIM(CAST({} AS NVARCHAR(4000)))) COLLATE Latin1_General_100_BIN2",
-                                    "TRIM(CONVERT({} USING utf8mb4)) COLLATE utf8mb4_bin"},
-                                   cell);
+    const std::string value = category(cell, variable);
     // An unknown value has no place in an order.
     const bool ordered = variable.type == Type::ordered;
     for (const std::string& spelling : ordered ? listed_texts({}, variable) : missing_texts(variable))
@@ -89,8 +131,8 @@ std::string Dialect::cleaned(const std::string& cell, const Variable& variable) 
                 "CASE WHEN {0} GLOB '*[0-9]*' AND TRIM({0}) NOT GLOB '*[^0-9eE.+-]*' THEN CAST({0} AS REAL) END", cell)
           : as_double(cell);
   if (variable.is_date) {
-    value = as_double(pick({"strftime('%s', {})", "EXTRACT(EPOCH FROM CAST({} AS TIMESTAMP))",
-                            "DATEDIFF_BIG(second, '19700101', {})", "TIMESTAMPDIFF(SECOND, '1970-01-01', {})"},
+    value = as_double(pick({"strftime('%s', {})", "EXTRACT(EPOCH FROM {})", "DATEDIFF_BIG(second, '19700101', {})",
+                            "TIMESTAMPDIFF(SECOND, '1970-01-01', {})"},
                            cell)) +
             " / 86400";
   }

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <assay/model.hpp>
 #include <assay/variable.hpp>
 
 namespace deploy {
+
+/// Adds the spellings that categories such as `True` and `2.0` have in a column of booleans or numbers.
+assay::Model with_database_spellings(assay::Model model);
 
 /// How one database spells things.
 class Dialect {
@@ -25,6 +29,7 @@ class Dialect {
  private:
   enum Kind : std::uint8_t { sqlite, postgresql, sqlserver, mysql };
   std::string pick(const std::array<const char*, 4>& patterns, const std::string& argument) const;
+  std::string category(const std::string& cell, const assay::Variable& variable) const;
   Kind kind_;
 };
 

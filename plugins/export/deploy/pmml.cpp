@@ -4,6 +4,7 @@
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 #include <cmath>
+#include <map>
 #include <pugixml.hpp>
 #include <set>
 
@@ -21,9 +22,16 @@ Xml add(Xml parent, const char* name, const std::vector<std::pair<const char*, s
   return node;
 }
 
-Xml apply(Xml parent, const std::string& function) { return add(parent, "Apply", {{"function", function}}); }
+Xml add_apply(Xml parent, const std::string& function) { return add(parent, "Apply", {{"function", function}}); }
 void constant(Xml parent, double number) {
   add(parent, "Constant", {{"dataType", "double"}}).text() = exact_text(number).c_str();
+}
+
+/// Some scorers misread the escapes in a Constant.
+void constant(Xml parent, const std::string& text) {
+  const pugi::xml_node_type type =
+      text.find_first_of("<>&") == std::string::npos ? pugi::node_pcdata : pugi::node_cdata;
+  add(parent, "Constant", {{"dataType", "string"}}).append_child(type).set_value(text.c_str());
 }
 
 [[noreturn]] void refuse(const std::string& what) {
@@ -38,6 +46,16 @@ struct Comparison {
 };
 
 std::vector<Comparison> comparisons_of(const Condition& condition, const Variable& variable) {
+  if (variable.type == Type::ordered) {
+    // Spelt out so that a value outside the order goes with the missing ones, whatever the scorer takes it for.
+    Condition listed = Condition::among(0, {});
+    for (Code level = 0; level < variable.levels.size(); ++level) {
+      if (condition.holds(level) != condition.missing) listed.levels.push_back(level);
+    }
+    if (listed.levels.empty()) return {{condition.missing ? "isNotMissing" : "isMissing"}};
+    return {{condition.missing ? "isNotIn" : "isIn", 0, listed_texts(listed, variable)}};
+  }
+
   if (condition.takes_no_value() || condition.takes_every_value())
     return {{condition.takes_no_value() ? "isMissing" : "isNotMissing"}};
   if (variable.type != Type::numeric)
@@ -85,7 +103,7 @@ class Writer {
     }
   }
 
-  void operator()(const Tree& tree) const {
+  void operator()(const Tree& tree) {
     Xml top = open("TreeModel");
     top.append_attribute("missingValueStrategy") = "none";
     for (std::vector<std::tuple<std::size_t, Xml, bool>> pending{{0, add(top, "Node"), false}}; !pending.empty();) {
@@ -168,10 +186,8 @@ class Writer {
                           {{"name", variable.name},
                            {"optype", numeric ? "continuous" : "categorical"},
                            {"dataType", numeric ? "double" : "string"}});
-    if (is_target || variable.type == Type::ordered) {
-      for (const std::string& level : is_target ? variable.levels : listed_texts({}, variable))
-        add(field, "Value", {{"value", level}});
-    }
+    for (const std::string& value : is_target ? variable.levels : listed_texts({}, variable))
+      add(field, "Value", {{"value", value}});
     if (is_target) return;
     for (const std::string& text : numeric ? variable.notation.missing : missing_texts(variable))
       add(field, "Value", {{"value", text}, {"property", "missing"}});
@@ -190,8 +206,8 @@ class Writer {
   void derive_product(const Variable& variable) const {
     Xml parent = derive(variable.name);
     for (const Factor& factor : variable.factors) {
-      if (&factor != &variable.factors.back()) parent = apply(parent, "*");
-      const Xml power = apply(parent, "pow");
+      if (&factor != &variable.factors.back()) parent = add_apply(parent, "*");
+      const Xml power = add_apply(parent, "pow");
       field(power, factor.column, factor.fill);
       constant(power, factor.power);
     }
@@ -205,23 +221,24 @@ class Writer {
 
   /// A field that is 1 where the conjunction holds, and else 0.
   std::string indicator(const Conjunction& conjunction) {
-    std::string name = next_name();
+    std::string& name = indicators_[conjunction];
+    if (!name.empty()) return name;
+    name = next_name();
     Xml parent = derive(name);
     if (conjunction.empty()) constant(parent, 1);
     for (const Condition& condition : conjunction) {
-      if (&condition != &conjunction.back()) parent = apply(parent, "*");
-      const Xml by_presence = apply(parent, "if");
-      field(apply(by_presence, "isMissing"), condition.column);
+      if (&condition != &conjunction.back()) parent = add_apply(parent, "*");
+      const Xml by_presence = add_apply(parent, "if");
+      field(add_apply(by_presence, "isMissing"), condition.column);
       constant(by_presence, condition.missing ? 1 : 0);
-      const Xml by_value = apply(by_presence, "if");
+      const Xml by_value = add_apply(by_presence, "if");
       const std::vector<Comparison> tests = comparisons_of(condition, *model_.columns[condition.column]);
-      const Xml all = tests.size() > 1 ? apply(by_value, "and") : by_value;
+      const Xml all = tests.size() > 1 ? add_apply(by_value, "and") : by_value;
       for (const Comparison& test : tests) {
-        const Xml call = apply(all, test.name);
+        const Xml call = add_apply(all, test.name);
         field(call, condition.column);
         if (!test.name.starts_with("is")) constant(call, test.number);
-        for (const std::string& text : test.texts)
-          add(call, "Constant", {{"dataType", "string"}}).text() = text.c_str();
+        for (const std::string& text : test.texts) constant(call, text);
       }
       constant(by_value, 1);
       constant(by_value, 0);
@@ -243,11 +260,16 @@ class Writer {
       add(any, "SimplePredicate", {{"field", name}, {"operator", among ? "equal" : "notEqual"}, {"value", text}});
   }
 
-  void predicate(Xml parent, const Conjunction& conjunction) const {
+  void predicate(Xml parent, const Conjunction& conjunction) {
     if (conjunction.empty()) add(parent, "True");
     if (conjunction.size() > 1) parent = add(parent, "CompoundPredicate", {{"booleanOperator", "and"}});
     for (const Condition& condition : conjunction) {
       const Variable& variable = *model_.columns[condition.column];
+      // In a predicate, some scorers cannot tell a new category from a missing cell. In an expression they can.
+      if (variable.type == Type::nominal && (condition.test != Condition::Test::among) != condition.missing) {
+        compare(parent, indicator({condition}), {"equal", 1});
+        continue;
+      }
       const Xml either = add(parent, "CompoundPredicate", {{"booleanOperator", condition.missing ? "or" : "and"}});
       compare(either, variable.name, {condition.missing ? "isMissing" : "isNotMissing"});
       const std::vector<Comparison> tests = comparisons_of(condition, variable);
@@ -311,6 +333,7 @@ class Writer {
   bool has_classes_;
   Xml derived_;
   std::size_t terms_ = 0;
+  std::map<Conjunction, std::string> indicators_;
 };
 
 }  // namespace

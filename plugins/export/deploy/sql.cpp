@@ -315,7 +315,8 @@ class Query {
 
 }  // namespace
 
-void write_sql(const Model& model, const Parameters& parameters, std::ostream& out) {
+void write_sql(const Model& trained, const Parameters& parameters, std::ostream& out) {
+  const Model model = with_database_spellings(trained);
   Query query(model, parameters);
   const auto* tree = std::get_if<Tree>(&model.form);
   const bool has_formulas =

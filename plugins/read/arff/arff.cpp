@@ -62,8 +62,9 @@ struct Attribute {
 /// From Java's pattern to that of strptime.
 std::string date_format_of(std::string pattern) {
   const std::vector<std::pair<const char*, const char*>> fields{
-      {"y{3,}", "%Y"}, {"y+", "%y"}, {"m+", "%\1"}, {"M{3,}", "%b"}, {"M+", "%m"},   {"\1", "M"},
-      {"d+", "%d"},    {"H+", "%H"}, {"h+", "%I"},  {"s+", "%S"},    {" a$", " %p"}, {"'", ""}};
+      {"y{3,}", "%Y"}, {"y+", "%y"}, {"m+", "%\1"}, {"M{3,}", "%b"}, {"M+", "%m"},       {"\1", "M"}, {"d+", "%d"},
+      {"H+", "%H"},    {"h+", "%I"}, {"s+", "%S"},  {" a$", " %p"},  {"(Z+|X+)$", "%z"}, {"'", ""}};
+  pattern = std::regex_replace(pattern, std::regex(R"(s\.S+)"), "s");
   for (const auto& [java, posix] : fields) pattern = std::regex_replace(pattern, std::regex(java), posix);
   return pattern;
 }
@@ -94,10 +95,14 @@ void add_cell(const std::string& cell, const Attribute& attribute, StoredSource&
     throw Error(fmt::format("\"{}\" is not among the values that \"{}\" declares", cell, attribute.name));
   if (attribute.type != "date") return source.add_text(cell);
   std::tm time{.tm_mday = 1, .tm_year = 70};
-  const char* end = strptime(cell.c_str(), attribute.date_format.c_str(), &time);
+  static const std::regex fraction(R"((:\d\d:\d\d)\.\d+)");
+  const std::string whole_seconds =
+      cell.size() < 60 && cell.find(':') < cell.rfind('.') ? std::regex_replace(cell, fraction, "$1") : cell;
+  const char* end = strptime(whole_seconds.c_str(), attribute.date_format.c_str(), &time);
   if (end == nullptr || *end != '\0')
     throw Error(fmt::format("\"{}\" is not a date in the format of \"{}\"", cell, attribute.name));
-  source.add_text(date_text(static_cast<double>(timegm(&time)) / 86400));
+  const auto offset = time.tm_gmtoff;
+  source.add_text(date_text(static_cast<double>(timegm(&time) - offset) / 86400));
 }
 
 void add_row(Words words, const std::vector<Attribute>& attributes, StoredSource& source) {
@@ -134,6 +139,9 @@ std::unique_ptr<StoredSource> source_for(const std::vector<Attribute>& attribute
       source->declarations[i] = {.type = type == "nominal" ? Type::nominal : Type::numeric,
                                  .is_date = type == "date",
                                  .notation = {DecimalMark::point}};
+    for (const std::string& value : attributes[i].values) {
+      if (!value.empty() && spells_missing(value)) source->declarations[i].labels.emplace_back(value, value);
+    }
   }
   return source;
 }

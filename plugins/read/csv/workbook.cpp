@@ -24,6 +24,8 @@ std::size_t index_of(std::string_view text) { return std::strtoul(std::string(te
 /// What a cell's number format says of its meaning.
 struct Style {
   bool is_date = false;
+  bool is_percent = false;
+
   std::size_t digits = 0;  ///< Of a code that is shown with leading zeros.
 };
 
@@ -32,10 +34,11 @@ Style style_of(std::size_t id, const std::map<std::size_t, std::string>& custom)
   // ECMA-376 fixes the formats below 164; those from 27 on are East Asian dates.
   if (format == custom.end())
     return {(id >= 14 && id <= 17) || id == 22 || (id >= 27 && id <= 31) || id == 36 || (id >= 50 && id <= 54) ||
-            id == 57 || id == 58};
+                id == 57 || id == 58,
+            id == 9 || id == 10};
   const std::string code =
       std::regex_replace(format->second.substr(0, 255), std::regex(R"("[^"]*"|\[[^\]]*\]|[\\_*].)"), "");
-  return {code.find_first_of("dyDY") != std::string::npos,
+  return {code.find_first_of("dyDY") != std::string::npos, code.find('%') != std::string::npos,
           code.find_first_not_of('0') == std::string::npos ? code.size() : 0};
 }
 
@@ -59,6 +62,7 @@ struct Workbook {
   std::vector<Style> styles;
   std::optional<std::size_t> first_visible;
   bool counts_from_1904 = false;
+  bool awaits_calculation = false;
 
   explicit Workbook(const Archive& archive) {
     std::map<std::string, std::string> targets;
@@ -70,6 +74,8 @@ struct Workbook {
     });
     archive.parse("xl/workbook.xml", [&](const Element& element) {
       if (element.opens("workbookPr")) counts_from_1904 |= element["date1904"] == "1" || element["date1904"] == "true";
+      if (element.opens("calcPr"))
+        awaits_calculation = element["fullCalcOnLoad"] == "1" || element["fullCalcOnLoad"] == "true";
       if (!element.opens("sheet")) return;
       if (!first_visible && !element["state"].ends_with("idden")) first_visible = names.size();
       names.push_back(element["name"]);
@@ -99,11 +105,13 @@ struct Workbook {
     const Style style = style_index < styles.size() ? styles[style_index] : Style();
     // Excel counts a 29 February 1900 that never was.
     if (style.is_date) return date_text(*number - (counts_from_1904 ? 24107 : (*number < 60 ? 25568 : 25569)));
-    std::string text = exact_text(*number);
+    // As the sheet shows it and saves it as CSV, but with all the 15 digits that a spreadsheet keeps.
+    std::string text = style.is_percent ? fmt::format("{:.15g}", *number * 100) : exact_text(*number);
     if (text.size() < style.digits && text.find_first_not_of("0123456789") == std::string::npos)
       text.insert(0, style.digits - text.size(), '0');
     // With one more 0, 1.234 cannot be taken for a thousand and more.
-    return text.size() > 4 && text[text.size() - 4] == '.' && text.find('e') == std::string::npos ? text + "0" : text;
+    if (text.size() > 4 && text[text.size() - 4] == '.' && text.find('e') == std::string::npos) text += '0';
+    return style.is_percent ? text + "%" : text;
   }
 };
 
@@ -123,6 +131,8 @@ class Sheet {
     } else if (element.opens("f")) {
       has_formula_ = true;
     } else if (element.closes("c")) {
+      if (has_formula_ && runs_.text == "0") zero_formula_row_ = row_;
+      has_formula_value_ = has_formula_value_ || (has_formula_ && runs_.text != "0");
       add(cell_text());
     } else {
       runs_.follow(element);
@@ -130,6 +140,9 @@ class Sheet {
   }
 
   FileBytes text() && {
+    // XlsxWriter saves 0 for every formula, and asks the spreadsheet to calculate.
+    if (workbook_.awaits_calculation && zero_formula_row_ > 0 && !has_formula_value_) refuse_formula(zero_formula_row_);
+
     std::size_t left = most_columns;
     std::size_t right = 0;
     for (const Line& line : lines_)
@@ -166,11 +179,14 @@ class Sheet {
     runs_ = {};
   }
 
+  [[noreturn]] void refuse_formula(std::size_t row) const {
+    throw Error(
+        fmt::format("{}:{}: a formula has no saved value; open the file in a spreadsheet and save it", path_, row));
+  }
+
   std::string cell_text() const {
     const std::string& stored = runs_.text;
-    if (stored.empty() && has_formula_ && type_ != "str")
-      throw Error(
-          fmt::format("{}:{}: a formula has no saved value; open the file in a spreadsheet and save it", path_, row_));
+    if (stored.empty() && has_formula_ && type_ != "str") refuse_formula(row_);
     if (stored.empty() || type_ == "e") return stored.empty() ? "" : "#N/A";
     if (type_ == "s" && index_of(stored) >= workbook_.strings.size())
       throw Error(fmt::format("{}:{}: a cell's text is not in the file", path_, row_));
@@ -204,6 +220,8 @@ class Sheet {
   std::string type_;
   std::size_t style_ = 0;
   bool has_formula_ = false;
+  bool has_formula_value_ = false;
+  std::size_t zero_formula_row_ = 0;
   Runs runs_;
 };
 

@@ -27,7 +27,6 @@ struct Field {
   std::optional<Calendar> calendar;
   bool is_nominal = false;
   std::set<std::string> values;  ///< Those that occur, where it has labels.
-  std::map<std::string, std::string> labels;
 };
 
 std::string text_of(readstat_value_t value) {
@@ -70,8 +69,7 @@ class Reading {
     for (const Field& field : fields_) names.push_back(field.name);
     source_ = std::make_unique<StoredSource>(names);
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      choose_labels(fields_[i], path, context);
-      if (!fields_[i].labels.empty()) source_->declarations[i].type = Type::nominal;
+      source_->declarations[i] = declaration_of(fields_[i], path, context);
     }
     pass(parse, path);
     source_->finish();
@@ -114,9 +112,7 @@ class Reading {
     }
     const bool is_number = readstat_value_type_class(value) == READSTAT_TYPE_CLASS_NUMERIC;
     const std::string cell = missing ? "" : text_of(value);
-    if (const auto label = field.labels.find(cell); label != field.labels.end())
-      source_->add_text(label->second);
-    else if (missing || !is_number)
+    if (missing || !is_number)
       source_->add_text(cell);
     else if (field.calendar)
       source_->add_text(date_text(readstat_double_value(value) / field.calendar->per_day + field.calendar->epoch));
@@ -126,23 +122,26 @@ class Reading {
   }
 
   /// Labels on only some values of an amount, such as 99 for "refused", do not make it categories.
-  void choose_labels(Field& field, const std::string& path, const Context& context) {
+  ColumnRequest declaration_of(const Field& field, const std::string& path, const Context& context) {
+    const std::map<std::string, std::string>& labels = label_sets_[field.label_set];
     std::map<std::string, std::size_t> uses;
-    std::vector<std::string> examples;
-    for (const auto& [value, label] : label_sets_[field.label_set]) {
-      if (!field.values.contains(value)) continue;
-      ++uses[field.labels[value] = label];
-      examples.push_back(value + " is \"" + label + "\"");
+    for (const auto& [value, label] : labels) ++uses[label];
+    ColumnRequest declared;
+    std::vector<std::string> used;
+    for (const auto& [value, label] : labels) {
+      declared.labels.emplace_back(value, uses[label] > 1 ? fmt::format("{} ({})", label, value) : label);
+      if (field.values.contains(value)) used.push_back(fmt::format("{} is \"{}\"", value, label));
     }
-    for (auto& [value, label] : field.labels) label += uses[label] > 1 ? " (" + value + ")" : "";
-    if (field.labels.empty() || field.labels.size() == field.values.size() ||
-        (field.is_nominal && field.values.size() <= 2 * field.labels.size()))
-      return;
-    context.notice(
-        fmt::format("{}: column \"{}\" is read without its labels, since only some values have one ({}); list any that "
-                    "mean no answer under `missing`",
-                    path, field.name, short_list(examples, 4)));
-    field.labels.clear();
+    if (used.empty()) return declared;
+    if (used.size() == field.values.size() || (field.is_nominal && field.values.size() <= 2 * used.size())) {
+      declared.type = Type::nominal;
+    } else {
+      context.notice(
+          fmt::format("{}: only some values of column \"{}\" have a label ({}), so it is taken for an amount unless "
+                      "`types` or a model says otherwise; list any that mean no answer under `missing`",
+                      path, field.name, short_list(used, 4)));
+    }
+    return declared;
   }
 
   std::vector<Calendar> calendars_;
@@ -205,10 +204,11 @@ struct Sas final : SurveyReader {
                            parameter("catalog", Parameter::Type::file, "A .sas7bcat file with the value labels.")}};
   }
   std::unique_ptr<Source> open(const std::string& path, Context& context) const override {
-    Reading reading(
-        {{"(DATE|(MMDDYY|DDMMYY|YYMMDD)[BCDNPS]?|[EB]8601DA|MONYY|WEEKDAT[EX]|WORDDAT[EX])[0-9.]*", 1, year_1960},
-         {"(DATETIME|DATEAMPM|[EB]8601DT)[0-9.]*", 86400, year_1960}},
-        parameters["encoding"]);
+    Reading reading({{"(DATE|(MMDDYY|DDMMYY|YYMMDD)[BCDNPS]?|([EB]|IS)8601DA|MONYY|WEEKDAT[EX]|WORDDAT[EX]|(YYQR?|MMYY|"
+                      "YYMM)[CDNPS]?|JULIAN)[0-9.]*",
+                      1, year_1960},
+                     {"(DATETIME|DATEAMPM|MDYAMPM|([EB]|IS)8601D[TZ])[0-9.]*", 86400, year_1960}},
+                    parameters["encoding"]);
     if (parameters.has("catalog")) reading.pass(readstat_parse_sas7bcat, parameters.text("catalog"));
     return std::move(reading).read(has_extension(path, ".xpt") ? readstat_parse_xport : readstat_parse_sas7bdat, path,
                                    context);

@@ -74,7 +74,8 @@ class Fitting {
     SumOfTerms sum = kit::sum_of(design_, moments_.means, all, errors_, std::move(outputs));
     sum.meaning = SumOfTerms::Meaning::log_odds;
     model_.form = std::move(sum);
-    model_.notes.insert(model_.notes.begin(), "The odds are against " + names[baseline_] + ".");
+    model_.notes.insert(model_.notes.begin(), fmt::format("The odds are those of a class against {} = {}.",
+                                                          sample_.target.name(), names[baseline_]));
     return std::move(model_);
   }
 

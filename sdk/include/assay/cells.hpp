@@ -14,6 +14,9 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 /// Digits that a number would not give back: `007`, or more than a double holds.
 bool is_code(std::string_view cell);
 
+/// One text for the ways in which programs write a category: `2.0` is `2`, `True` is `1` and `false` is `0`.
+std::string plain_spelling(std::string_view cell);
+
 /// Days since 1970-01-01. With an unknown order, only dates that read alike in either.
 std::optional<double> parse_date(std::string_view cell, DateOrder order);
 

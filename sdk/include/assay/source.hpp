@@ -12,7 +12,11 @@ struct ColumnRequest {
   std::vector<std::string> levels;  ///< The values in their order; with `open_levels` others may follow.
   bool open_levels = false;
   bool may_be_classes = false;  ///< Up to ten whole numbers become categories, spelt as in the file.
+  /// A file's own names for its stored values. They are used when the column is read as categories, and are never
+  /// taken for a missing cell.
+  std::vector<std::pair<std::string, std::string>> labels;
   Notation notation;
+
   Notation habit;  ///< Settles only what the cells themselves leave ambiguous.
 };
 

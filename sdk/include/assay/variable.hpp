@@ -22,6 +22,7 @@ struct Notation {
   DateOrder dates = DateOrder::unknown;
   std::vector<std::string> missing;                              ///< The user's further spellings of a missing cell.
   std::vector<std::pair<std::string, std::uint32_t>> spellings;  ///< Texts that were read as one of the levels.
+  bool percent = false;                                          ///< Some numbers had a percent sign.
 };
 
 inline constexpr int most_power = 1000;

@@ -4,6 +4,7 @@
 #include <assay/error.hpp>
 #include <assay/files.hpp>
 #include <assay/model_file.hpp>
+#include <assay/text.hpp>
 
 #include "basics/json_view.hpp"
 #include "names.hpp"
@@ -60,7 +61,8 @@ std::pair<std::string, Code> to_spelling(const JsonView& value) {
 std::shared_ptr<const Variable> to_variable(const JsonView& value) {
   const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
                           to_enum<DateOrder>(value["dates"], file_names::date_orders),
-                          list_of(value["missing"], to_string), list_of(value["spellings"], to_spelling)};
+                          list_of(value["missing"], to_string), list_of(value["spellings"], to_spelling),
+                          is_set(value["percent"])};
   return std::make_shared<Variable>(Variable{value["name"].text(), to_enum<Type>(value["type"], file_names::types),
                                              list_of(value["levels"], to_string), is_set(value["date"]), notation,
                                              list_of(value["factors"], to_factor)});
@@ -208,6 +210,9 @@ Model model_from_json(std::string_view json) {
 
 Model load_model(const std::string& path) {
   const FileBytes file = read_file(path);
+  if (!trimmed(file.bytes).starts_with('{'))
+    throw Error(path + ": not a model; a run saves those as TASK/PIPELINE.model.json");
+
   try {
     return model_from_json(file.bytes);
   } catch (const Error& error) {

@@ -96,6 +96,7 @@ Json saved(const Variable& variable) {
       .add("dates", word(file_names::date_orders, notation.dates), notation.dates != DateOrder::unknown)
       .add("missing", notation.missing)
       .add("spellings", notation.spellings)
+      .add("percent", true, notation.percent)
       .add("factors", variable.factors)
       .done();
 }

@@ -60,40 +60,57 @@ class CategoryReader {
   explicit CategoryReader(const TextColumn& column) : column_(column), request_(column.request) {
     reading_.variable = {.name = column.name, .type = request_.type.value_or(Type::nominal), .levels = request_.levels};
     for (Code code = 0; code < request_.levels.size(); ++code) listed_.emplace(request_.levels[code], code);
+    for (Code code = 0; code < request_.levels.size(); ++code) {
+      const auto [entry, is_new] = by_plain_spelling_.emplace(plain_spelling(request_.levels[code]), code);
+      if (!is_new) entry->second.reset();
+    }
+    labels_.insert(request_.labels.begin(), request_.labels.end());
     keeps_na_ = request_.levels.empty() && na_is_a_category(column.spellings);
   }
 
   Reading read() && {
     std::vector<std::string> texts = request_.levels;
     for (const Spelling& spelling : column_.spellings) {
-      if (!is_missing(trimmed(spelling.text))) texts.emplace_back(trimmed(spelling.text));
+      if (const auto text = category_of(spelling)) texts.emplace_back(*text);
     }
     std::vector<std::string> keys = category_keys(texts);
     auto key = keys.begin();
     for (Code code = 0; code < request_.levels.size(); ++code) by_key_.emplace(std::move(*key++), code);
     for (const Spelling& spelling : column_.spellings) {
-      reading_.cells.push_back(is_missing(trimmed(spelling.text)) ? missing_number
-                                                                  : code_for(spelling, std::move(*key++)));
+      const auto text = category_of(spelling);
+      reading_.cells.push_back(text ? code_for(*text, spelling, std::move(*key++)) : missing_number);
     }
     if (!merged_.empty()) say("read " + short_list(merged_, 4));
     return std::move(reading_);
   }
 
  private:
-  bool is_missing(std::string_view text) const {
-    if (std::ranges::count(request_.notation.missing, text) > 0) return true;
-    return !listed_.contains(text) && !(keeps_na_ && text == "NA") && spells_missing(text);
+  /// The text or its label; empty for a missing cell.
+  std::optional<std::string_view> category_of(const Spelling& spelling) const {
+    const std::string_view text = trimmed(spelling.text);
+    const auto is_users_code = [&](std::string_view cell) {
+      return std::ranges::count(request_.notation.missing, cell) > 0;
+    };
+    if (is_users_code(text)) return std::nullopt;
+    if (const auto label = labels_.find(text);
+        label != labels_.end() && (listed_.contains(label->second) || !listed_.contains(text)))
+      return is_users_code(label->second) ? std::nullopt : std::optional(label->second);
+    return !listed_.contains(text) && !(keeps_na_ && text == "NA") && spells_missing(text) ? std::nullopt
+                                                                                           : std::optional(text);
   }
 
-  Code code_for(const Spelling& spelling, std::string key) {
-    const std::string_view text = trimmed(spelling.text);
+  Code code_for(std::string_view text, const Spelling& spelling, std::string key) {
     if (const auto found = listed_.find(text); found != listed_.end()) return found->second;
+    if (const auto found = by_plain_spelling_.find(plain_spelling(text));
+        found != by_plain_spelling_.end() && found->second)
+      return *found->second;
     std::vector<std::string>& levels = reading_.variable.levels;
     const auto [entry, is_new] = by_key_.emplace(std::move(key), static_cast<Code>(levels.size()));
     if (is_new ? normalized(text, false) != text : levels[entry->second] != text)
       reading_.variable.notation.spellings.emplace_back(text, entry->second);
     if (!is_new) {
-      merged_.push_back(fmt::format("\"{}\" as \"{}\"", spelling.text, levels[entry->second]));
+      if (levels[entry->second] != text)
+        merged_.push_back(fmt::format("\"{}\" as \"{}\"", text, levels[entry->second]));
       return entry->second;
     }
     if (!request_.levels.empty() && !request_.open_levels) {
@@ -114,6 +131,8 @@ class CategoryReader {
   const TextColumn& column_;
   const ColumnRequest& request_;
   std::unordered_map<std::string_view, Code> listed_;
+  std::unordered_map<std::string, std::optional<Code>> by_plain_spelling_;  ///< Empty where two listed ones share it.
+  std::unordered_map<std::string_view, std::string_view> labels_;
   std::unordered_map<std::string, Code> by_key_;
   std::vector<std::string> merged_;
   bool keeps_na_ = false;

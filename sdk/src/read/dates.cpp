@@ -26,7 +26,7 @@ std::optional<std::int64_t> seconds_of(const std::string& rest) {
   if (rest.empty()) return 0;
   if (rest.front() != ' ' && rest.front() != 'T') return std::nullopt;
   for (const char* format : {"%F %H:%M:%S", "%F %H:%M", "%F %H:%M:%SZ", "%F %H:%M:%S%Ez", "%F %H:%M:%S %z",
-                             "%F %I:%M:%S %p", "%F %I:%M %p"}) {
+                             "%F %I:%M:%S %p", "%F %I:%M %p", "%F %H:%M:%S UTC", "%F %H:%M:%S %Ez", "%F %H:%MZ"}) {
     std::string text = "1970-01-01 " + rest.substr(1);
     date::sys_time<std::chrono::nanoseconds> time;
     if (take(text, format, time) && text.empty())

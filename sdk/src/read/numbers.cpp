@@ -92,6 +92,15 @@ bool is_code(std::string_view cell) {
   return cell.front() == '0' || !fits;
 }
 
+std::string plain_spelling(std::string_view cell) {
+  const std::string folded = cell.size() <= 5 ? normalized(cell, true) : "";
+  if (folded == "true" || folded == "false") return folded == "true" ? "1" : "0";
+  const bool is_decimal =
+      std::ranges::count(cell, '.') == 1 && cell.find_first_not_of("-.0123456789") == std::string_view::npos;
+  if (is_decimal) cell = cell.substr(0, cell.find_last_not_of('0') + 1);
+  return std::string(cell.substr(0, cell.size() - (is_decimal && cell.ends_with('.') ? 1 : 0)));
+}
+
 bool spells_missing(std::string_view cell) {
   cell = trimmed(cell);
   if (cell.empty() || cell == "NA" || cell == "?") return true;

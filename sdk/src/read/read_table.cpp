@@ -100,6 +100,9 @@ Reading interpret(const TextColumn& column, const FileHabits& habits) {
   std::optional<Reading> quantities = read_as_quantities(column, habits);
   if (quantities && column.request.may_be_classes) make_classes_if_few(*quantities, column.spellings);
   Reading reading = quantities ? std::move(*quantities) : read_as_categories(column);
+  reading.variable.notation.percent = quantities && std::ranges::any_of(column.spellings, [](const Spelling& spelling) {
+                                        return trimmed(spelling.text).ends_with('%');
+                                      });
   reading.variable.notation.missing = column.request.notation.missing;
   return reading;
 }
@@ -124,6 +127,7 @@ std::vector<ColumnRequest> with_declarations(const Source& source, std::vector<C
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const ColumnRequest declared = source.declared(i);
     if (declared.notation.decimal != DecimalMark::unknown) requests[i].notation.decimal = declared.notation.decimal;
+    requests[i].labels = declared.labels;
     if (requests[i].type) continue;
     requests[i].type = declared.type;
     requests[i].is_date = declared.is_date;
@@ -132,7 +136,9 @@ std::vector<ColumnRequest> with_declarations(const Source& source, std::vector<C
 }
 
 Column numbers_column(const std::string& name, const ScannedColumn& scanned) {
-  const Variable variable{.name = name, .notation = {.decimal = scanned.mark, .missing = scanned.notation->missing}};
+  const Variable variable{
+      .name = name,
+      .notation = {.decimal = scanned.mark, .missing = scanned.notation->missing, .percent = scanned.has_percent}};
   return {std::make_shared<Variable>(variable), scanned.numbers.size(), scanned.numbers.memory(), scanned.has_missing};
 }
 

@@ -22,6 +22,7 @@ constexpr std::size_t most_rows = std::size_t{1} << 31U;
 struct Piece {
   Dictionary dictionary;
   bool has_missing = false;
+  bool has_percent = false;
   bool failed = false;
 };
 
@@ -59,6 +60,7 @@ bool parse_quickly(std::string_view cell, DecimalMark mark, double& number) {
     return missing_number;
   }
   const auto parsed = parse_number(cell, column.mark);
+  piece.has_percent |= trimmed(cell).ends_with('%');
   piece.failed = !parsed || (!column.codes_are_numbers && is_code(cell));
   return parsed.value_or(missing_number);
 }
@@ -105,6 +107,7 @@ void join_numbers(ScannedColumn& column, std::size_t index, const std::vector<Bl
     if (rows != block.offset) std::memmove(cells + rows, cells + block.offset, block.rows * sizeof(double));
     rows += block.rows;
     column.has_missing |= block.pieces[index].has_missing;
+    column.has_percent |= block.pieces[index].has_percent;
     column.failed |= block.pieces[index].failed;
   }
   column.numbers = column.numbers.first(rows);

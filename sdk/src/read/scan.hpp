@@ -16,6 +16,7 @@ struct ScannedColumn {
   bool codes_are_numbers = false;  ///< Whether `007` is 7.
   Buffer<double> numbers;
   bool has_missing = false;
+  bool has_percent = false;
   bool failed = false;  ///< A cell was no number, so the column must be scanned again as texts.
 
   Buffer<Code> codes;
