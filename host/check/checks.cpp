@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <assay/files.hpp>
 #include <assay/model_file.hpp>
 #include <assay/predict.hpp>

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <assay/model_file.hpp>
 #include <assay/predict.hpp>
 #include <cmath>

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <assay/model_file.hpp>
 #include <assay/predict.hpp>
 #include <assay/print.hpp>

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <assay/files.hpp>
 #include <assay/text.hpp>
 #include <regex>

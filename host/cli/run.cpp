@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <assay/files.hpp>
 #include <assay/text.hpp>
 

@@ -12,7 +12,7 @@ TEST(Scorecard, GivesThePointsAndWeightsOfEvidenceOfTheTextbooks) {
   EXPECT_EQ(rows.at(3)[1] + " " + rows[3][2], "home = rent 52");
   EXPECT_THAT(std::stod(rows[3][4]), Agrees(std::log(25 / 37.5)));
   EXPECT_THAT(std::stod(rows[3][5]), Agrees(-20));
-  EXPECT_THAT([] { exported(fit("[logistic]", load(data_path("diabetes"))), "scorecard"); },
+  EXPECT_THAT([] { exported(fit("[logistic]", load(data_path("credit-g"))), "scorecard"); },
               testing::ThrowsMessage<Error>(HasSubstr("needs bins")));
 }
 

@@ -105,7 +105,7 @@ TEST(Verdict, OnOneSplitHasTheBinomialIntervalOfItsRows) {
 
 TEST(Verdict, RanksAcrossTasksAndForEachPosition) {
   const Value results = Scratch().run(
-      "data: {file: '" + source_path("tests/data/") +
+      "data: {file: '" + shared_path("data/") +
       "[dimsw]???*[smte].csv', target: class}\npipelines: {p: [{each: [skip, mdl]}, {each: [baseline, cart]}]}");
   const Value& positions = results["across_tasks"]["each"];
   ASSERT_EQ(positions.list().size(), 2);

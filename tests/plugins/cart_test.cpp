@@ -124,7 +124,7 @@ void expect_same_splits(const Model& model, const Value& outline, const Sample& 
 TEST(Cart, HasScikitLearnsTreesAndRpartsPruningPaths) {
   for (const Value all = reference("cart"); const auto& [name, known] : all["cases"].map()) {
     SCOPED_TRACE(name);
-    const Sample sample = load(source_path("tests/reference/" + known["data"].text()));
+    const Sample sample = load(input_of(known));
     const std::string cart = fmt::format("{{cart: {{min-leaf: {}}}}}", known["min_leaf"].integer());
     expect_same_splits(fit("[" + cart + "]", sample), known["full_tree"], sample);
     const Model pruned = fit("[" + cart + ", {cost-complexity: {alpha: 0}}]", sample);

@@ -28,8 +28,7 @@ std::vector<Inference> inferences(const Model& model, std::size_t output = 0) {
 TEST(LinearRegression, AgreesWithR) {
   for (const Value all = reference("ols"); const auto& [name, known] : all["cases"].map()) {
     SCOPED_TRACE(name);
-    const Model model =
-        fit("[linear-regression]", complete_rows(load(source_path("tests/reference/" + known["data"].text()))));
+    const Model model = fit("[linear-regression]", complete_rows(load(input_of(known))));
     const std::vector<Inference> found = inferences(model);
     ASSERT_EQ(found.size(), known["terms"].list().size());
     for (std::size_t i = 0; i < found.size(); ++i) {
@@ -52,8 +51,7 @@ TEST(LinearRegression, IsWithinADigitOfROnTheNistSets) {
     const std::int64_t degree = set["polynomial_degree"].is_null() ? 1 : set["polynomial_degree"].integer();
     const std::string steps = fmt::format("[{{polynomial: {{degree: {}}}}}, {{linear-regression: {{intercept: {}}}}}]",
                                           degree, set["intercept"].flag());
-    const std::vector<Inference> found = inferences(
-        fit(steps, load(source_path("tests/reference/" + set["data"].text()), "target: y, task: regression")));
+    const std::vector<Inference> found = inferences(fit(steps, load(input_of(set), "target: y, task: regression")));
     ASSERT_EQ(found.size(), set["coefficients"].list().size()) << name;
     double worst = 1e-15;
     for (std::size_t i = 0; i < found.size(); ++i)

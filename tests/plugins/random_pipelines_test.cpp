@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <assay/model_file.hpp>
 #include <assay/predict.hpp>
 #include <assay/print.hpp>

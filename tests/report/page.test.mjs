@@ -1,7 +1,7 @@
 // Opens real reports in Chromium. ASSAY names the program, and SCREENSHOTS a folder for pictures of the pages.
 import assert from "node:assert/strict";
 import {execFileSync, spawnSync} from "node:child_process";
-import {mkdtempSync, readFileSync, rmSync, writeFileSync} from "node:fs";
+import {existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync} from "node:fs";
 import {tmpdir} from "node:os";
 import {after, test} from "node:test";
 import {fileURLToPath} from "node:url";
@@ -17,7 +17,8 @@ after(async () => {
 
 /** Runs the experiment, lets `check` use its report, and then demands a quiet console and no request. */
 function report(name, experiment, check, width = 1280) {
-  test(name, async () => {
+  const skip = experiment.includes("/shared/") && !existsSync(`${root}../shared`) && "needs ../shared";
+  test(name, {skip}, async () => {
     writeFileSync(`${folder}/${name}.yaml`, experiment.replaceAll("ROOT/", root));
     const run = spawnSync(process.env.ASSAY ?? `${root}build/release/bin/assay`, ["run", `${name}.yaml`], {
       cwd: folder,
@@ -90,7 +91,7 @@ pipelines: {bayes: [naive-bayes], logistic: [logistic], rules: [{kora: {max-leng
 report(
   "many-classes",
   `
-data: {file: ROOT/tests/data/soybean.csv, target: class}
+data: {file: ROOT/../shared/data/soybean.csv, target: class}
 pipelines: {c45: [c45, error-based], lda: [lda], bayes: [naive-bayes]}`,
   async (page, results) => {
     await pick(page, "c45", "lda", "bayes");
@@ -146,7 +147,7 @@ report(
 report(
   "additive",
   `
-data: {file: ROOT/tests/data/auto-mpg.csv, target: mpg}
+data: {file: ROOT/../shared/data/auto-mpg.csv, target: mpg}
 pipelines: {additive: [additive], forest: [{random-forest: {trees: 10}}]}`,
   async (page) => {
     assert.equal(await page.getByLabel("Save weight as SVG").count(), 1);

@@ -129,7 +129,7 @@ std::vector<double> scores_on_folds(const std::string& steps, const std::string&
   }
   experiment += fmt::format(
       "pipelines: {{p: {}}}\nevaluate: {{split: {{fold-file: {{file: '{}'}}}}, metrics: [{}], refit: false}}", steps,
-      source_path("tests/data/{task}.folds"), metric);
+      shared_path("data/{task}.folds"), metric);
   const Value results = Scratch().run(experiment);
   std::vector<double> scores;
   for (const Value& task : results["tasks"].list())

@@ -14,7 +14,24 @@ namespace assay::test {
 
 std::string source_path(const std::string& relative) { return ASSAY_SOURCE "/" + relative; }
 std::string build_path(const std::string& relative) { return host::installation() / relative; }
-std::string data_path(const std::string& name) { return source_path("tests/data/" + name + ".csv"); }
+
+std::string shared_path(const std::string& relative) {
+  if (std::filesystem::exists(source_path("../shared"))) return source_path("../shared/" + relative);
+  [&] { GTEST_SKIP() << "needs ../shared/" << relative; }();
+  // GoogleTest ends the test on this exception and reports nothing further.
+  throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, "skipped"});
+}
+
+std::string data_path(const std::string& name) {
+  const std::string shipped = source_path("pipelines/data/" + name + ".csv");
+  return std::filesystem::exists(shipped) ? shipped : shared_path("data/" + name + ".csv");
+}
+
+std::string input_of(const Value& answer) {
+  const std::string shipped = source_path("tests/reference/" + answer["data"].text());
+  return std::filesystem::exists(shipped) ? shipped : shared_path("reference/" + answer["data"].text());
+}
+
 Value reference(const std::string& name) {
   return parse_json(read_file(source_path("tests/reference/" + name + ".json")).bytes);
 }

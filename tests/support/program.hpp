@@ -15,10 +15,14 @@ using testing::Not;
 
 std::string source_path(const std::string& relative);
 std::string build_path(const std::string& relative);
-/// A table in tests/data.
+/// A file of the public data that the project does not ship. Skips the test when ../shared is absent.
+std::string shared_path(const std::string& relative);
+/// A table from pipelines/data, or else from the shared data.
 std::string data_path(const std::string& name);
 /// A file in tests/reference.
 Value reference(const std::string& name);
+/// The table that an answer in such a file is about.
+std::string input_of(const Value& answer);
 
 /// The cells of each line, for CSV without quotes.
 std::vector<std::vector<std::string>> cells_of(const std::string& csv);

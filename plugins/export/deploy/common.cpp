@@ -31,6 +31,17 @@ std::vector<std::string> missing_texts(const Variable& variable) {
   return texts;
 }
 
+std::vector<double> missing_codes(const Variable& variable) {
+  std::vector<double> codes;
+  if (variable.type != Type::numeric) return codes;
+  for (const std::string& text : variable.notation.missing) {
+    const auto code =
+        variable.is_date ? parse_date(text, variable.notation.dates) : parse_number(text, DecimalMark::point);
+    if (code) codes.push_back(*code);
+  }
+  return codes;
+}
+
 std::vector<std::size_t> children_in_order(const Tree& tree, std::size_t node) {
   std::vector<std::size_t> children = tree.nodes[node].children;
   if (!children.empty())

@@ -12,6 +12,8 @@ namespace deploy {
 std::vector<std::string> listed_texts(const assay::Condition& condition, const assay::Variable& variable);
 /// The texts that stand for a missing cell.
 std::vector<std::string> missing_texts(const assay::Variable& variable);
+/// The numbers that do, in a numeric column.
+std::vector<double> missing_codes(const assay::Variable& variable);
 
 /// With the heaviest last. That one needs no test, since it also takes the rows that pass none.
 std::vector<std::size_t> children_in_order(const assay::Tree& tree, std::size_t node);

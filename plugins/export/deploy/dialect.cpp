@@ -136,11 +136,7 @@ std::string Dialect::cleaned(const std::string& cell, const Variable& variable) 
                            cell)) +
             " / 86400";
   }
-  for (const std::string& code : variable.notation.missing) {
-    if (const auto known =
-            variable.is_date ? parse_date(code, variable.notation.dates) : parse_number(code, DecimalMark::point))
-      listed.push_back(number(*known));
-  }
+  for (const double code : missing_codes(variable)) listed.push_back(number(code));
   return listed.empty() ? value : fmt::format("CASE WHEN {0} NOT IN ({1}) THEN {0} END", value, join(listed, ", "));
 }
 

@@ -98,6 +98,9 @@ class Writer {
     for (const auto& variable : inputs_of(model)) declare(dictionary, *variable, false);
     declare(dictionary, *model.target, true);
     derived_ = add(root, "TransformationDictionary");
+    for (const auto& variable : inputs_of(model)) {
+      if (!missing_codes(*variable).empty()) derive_decoded(*variable);
+    }
     for (const auto& variable : model.columns) {
       if (!variable->factors.empty()) derive_product(*variable);
     }
@@ -199,8 +202,18 @@ class Writer {
   std::string next_name() { return fmt::format("assay term {}", ++terms_); }
 
   void field(Xml parent, std::size_t column, double fill = missing_number) const {
-    Xml reference = add(parent, "FieldRef", {{"field", model_.columns[column]->name}});
+    const std::string& name = model_.columns[column]->name;
+    Xml reference = add(parent, "FieldRef", {{"field", decoded_.contains(name) ? decoded_.at(name) : name}});
     if (!std::isnan(fill)) reference.append_attribute("mapMissingTo") = exact_text(fill).c_str();
+  }
+
+  /// Some scorers apply a number's missing codes in predicates but not in expressions.
+  void derive_decoded(const Variable& variable) {
+    const Xml choice = add_apply(derive(decoded_[variable.name] = next_name()), "if");
+    const Xml test = add_apply(choice, "isNotIn");
+    add(test, "FieldRef", {{"field", variable.name}});
+    for (const double code : missing_codes(variable)) constant(test, code);
+    add(choice, "FieldRef", {{"field", variable.name}});
   }
 
   void derive_product(const Variable& variable) const {
@@ -334,6 +347,7 @@ class Writer {
   Xml derived_;
   std::size_t terms_ = 0;
   std::map<Conjunction, std::string> indicators_;
+  std::map<std::string, std::string> decoded_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <assay/kit/pruning.hpp>
 #include <assay/plugin.hpp>
 #include <assay/predict.hpp>
+#include <cmath>
 
 namespace {
 
