@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <assay/cells.hpp>
+
 #include "support/fitting.hpp"
 
 namespace assay::test {
@@ -128,6 +130,12 @@ TEST(Cells, DatesAreOrderedAndPrintAsDates) {
     EXPECT_THAT(column({cell, "2024-05-20"}), HasSubstr("2024-03-01 2024-05-20"));
   EXPECT_THAT(to_text(fit("[cart]", sample_from("d,y\n2024-01-01,a\n2024-03-01,a\n2024-03-03,b\n"))),
               HasSubstr("d <= 2024-03-02: a"));
+}
+
+TEST(Cells, ATimeWithoutItsSecondsIsNoDate) {
+  EXPECT_TRUE(parse_date("2024-03-02 09:30:00-07", DateOrder::unknown));
+  for (const char* cell : {"2024-03-02 09:30:-07", "2024-03-02 09:30:"})
+    EXPECT_FALSE(parse_date(cell, DateOrder::unknown));
 }
 
 TEST(Columns, IdentifiersAreLeftOutAndItSaysSo) {

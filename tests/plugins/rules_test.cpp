@@ -76,6 +76,26 @@ TEST(RuleSearch, FindsExactlyWhatBruteForceDoes) {
   }
 }
 
+// Weighted rows are counted directly, and others by subtraction.
+TEST(RuleSearch, FindsTheSameWhenEveryWeightIsOne) {
+  for (const auto& [columns, levels, length] : {std::tuple(70U, 2U, 3U), {12, 4, 3}, {9, 3, 4}, {9, 2, 6}}) {
+    Sample sample = random_sample({.rows = 3000,
+                                   .numeric = 1,
+                                   .nominal = columns,
+                                   .classes = 3,
+                                   .levels = levels,
+                                   .missing = length == 4 ? 0.1 : 0},
+                                  columns);
+    sample.inputs.columns[0] = bin_codes(sample.inputs[0], std::vector{0.2, 0.5, 0.7});
+    const kit::Events events(sample);
+    const std::vector demands(3, kit::Demand{.least_own = 10, .slope = 0.8});
+    const std::vector<Found> plain = listed(kit::all_conjunctions(sample, events, length, demands, Context()));
+    EXPECT_GT(plain.size(), 100);
+    sample.weights = Column::of_numbers("w", std::vector<double>(sample.rows(), 1));
+    EXPECT_TRUE(listed(kit::all_conjunctions(sample, events, length, demands, Context())) == plain) << length;
+  }
+}
+
 TEST(RuleSearch, EventsOfOneColumnThatHoldOnTheSameRowsCountOnce) {
   EXPECT_EQ(kit::Events(sample_from("x,y\na,p\nb,q\na,q\n")).conditions.size(), 2);
   EXPECT_EQ(kit::Events(sample_from("x,y\na,p\nb,q\nc,q\nc,q\n")).conditions.size(), 6);

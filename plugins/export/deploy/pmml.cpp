@@ -151,6 +151,9 @@ class Writer {
       for (std::size_t i = 0; i < coefficients.size(); ++i) {
         if (sum.outputs[i].scores || !has_classes_) placed[sum.outputs[i].scores.value_or(0)] = coefficients[i];
       }
+      // Scorers take the exponent of a score as it is, so each is given as its lead over the first class's.
+      if (const double first = placed[0]; has_classes_)
+        std::ranges::for_each(placed, [&](double& value) { value -= first; });
       return placed;
     };
     std::vector<double> starts = by_table(sum.intercept.coefficients);

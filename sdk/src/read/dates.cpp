@@ -25,6 +25,9 @@ bool take(std::string& text, const char* format, Parsed& parsed) {
 std::optional<std::int64_t> seconds_of(const std::string& rest) {
   if (rest.empty()) return 0;
   if (rest.front() != ' ' && rest.front() != 'T') return std::nullopt;
+  // The library uses an unset number when it finds no seconds where it expects them.
+  const auto lacks_digits = [](char byte, char next) { return byte == ':' && (next < '0' || next > '9'); };
+  if (rest.back() == ':' || std::ranges::adjacent_find(rest, lacks_digits) != rest.end()) return std::nullopt;
   for (const char* format : {"%F %H:%M:%S", "%F %H:%M", "%F %H:%M:%SZ", "%F %H:%M:%S%Ez", "%F %H:%M:%S %z",
                              "%F %I:%M:%S %p", "%F %I:%M %p", "%F %H:%M:%S UTC", "%F %H:%M:%S %Ez", "%F %H:%MZ"}) {
     std::string text = "1970-01-01 " + rest.substr(1);

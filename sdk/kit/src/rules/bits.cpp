@@ -14,6 +14,22 @@ Bits bits_where(const Conjunction& conjunction, const Table& table) {
   return bits;
 }
 
+/// Asks the condition once for each code, not for each row.
+Bits bits_of_codes(const Condition& condition, const Column& column, std::size_t rows) {
+  std::vector<std::uint64_t> passes(column.level_count() + 1, condition.missing ? 1 : 0);
+  for (Code code = 0; code < column.level_count(); ++code) passes[code] = condition.holds(code) ? 1 : 0;
+  Bits bits((rows + 63) / 64);
+  column.codes().visit([&](auto codes) {
+    for (std::size_t first = 0; first < rows; first += 64) {
+      std::uint64_t word = 0;
+#pragma GCC unroll 8
+      for (std::size_t row = std::min(rows, first + 64); row > first; --row) word = 2 * word + passes[codes[row - 1]];
+      bits[first / 64] = word;
+    }
+  });
+  return bits;
+}
+
 }  // namespace
 
 void keep_common(Bits& bits, const Bits& other) {
@@ -37,7 +53,9 @@ const Bits& Covers::of(const Condition& condition) const {
   std::unique_lock lock(mutex_);
   if (const auto found = known_.find(condition); found != known_.end()) return found->second;
   lock.unlock();
-  Bits bits = bits_where({condition}, table_);
+  const Column& column = table_[condition.column];
+  Bits bits = column.is_numeric() || column.level_count() > table_.rows ? bits_where({condition}, table_)
+                                                                        : bits_of_codes(condition, column, table_.rows);
   lock.lock();
   return known_.emplace(condition, std::move(bits)).first->second;
 }

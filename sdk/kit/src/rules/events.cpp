@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <assay/kit/rule_search.hpp>
+#include <assay/kit/tabulate.hpp>
 #include <numeric>
 
 namespace assay::kit {
@@ -28,13 +29,12 @@ std::vector<Events::Run> runs_of(const Events::OfColumn& found, Code named, bool
 }  // namespace
 
 Events::Events(const Sample& sample, const EventOptions& options) {
+  const std::vector<std::vector<Outcome>> tables = tabulate(sample, Context());
   for (std::size_t input = 0; input < sample.inputs.width(); ++input) {
     const Column& column = sample.inputs[input];
     const bool ordered = column.variable().type == Type::ordered;
-    std::vector<Row> counts(column.level_count() + 1);
-    column.codes().visit([&](auto codes) {
-      for (const auto code : codes) ++counts[code];
-    });
+    std::vector<std::size_t> counts;
+    for (const Outcome& outcome : tables[input]) counts.push_back(outcome.rows);
     std::vector<Code> levels;
     std::size_t named_rows = counts.back();
     for (Code level = 0; level < column.level_count(); ++level) {

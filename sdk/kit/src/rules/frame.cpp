@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace assay::kit {
 namespace {
@@ -36,15 +37,21 @@ Panels::Panels(const Events& events) {
   }
 }
 
-std::size_t Panels::first_base_from(std::size_t column) const {
-  if (column == columns.size()) return bases;
-  const Panel& panel = panels[panel_of[column]];
-  return panel.first_base + column - panel.first_column;
+std::size_t Frame::rows() const {
+  return std::transform_reduce(segments.begin(), segments.end(), std::size_t{0}, std::plus(),
+                               std::mem_fn(&Segment::rows));
 }
 
 Frame frame_of(const Sample& sample, const Panels& panels, const Context& context) {
   std::map<std::pair<Code, double>, std::vector<Row>> alike;
-  for (Row row = 0; row < sample.rows(); ++row) alike[{sample.target.codes()[row], sample.weight(row)}].push_back(row);
+  std::vector<decltype(alike)::pointer> last(sample.class_count());
+  const Codes classes = sample.target.codes();
+  for (Row row = 0; row < sample.rows(); ++row) {
+    auto& kind = last[classes[row]];
+    if (kind == nullptr || kind->first.second != sample.weight(row))
+      kind = &*alike.try_emplace({classes[row], sample.weight(row)}).first;
+    kind->second.push_back(row);
+  }
   Frame frame{.stride = panels.bases};
   std::vector<std::span<const Row>> rows_by_word;
   for (const auto& [kind, rows] : alike) {
@@ -58,7 +65,7 @@ Frame frame_of(const Sample& sample, const Panels& panels, const Context& contex
         std::vector<Word> cells;
         for (std::size_t i = 0; i < panels.columns.size(); ++i) {
           const Events::OfColumn& column = *panels.columns[i];
-          const Panel& panel = panels.panels[panels.panel_of[i]];
+          const Panel& panel = panels.panel(i);
           const Codes codes = sample.inputs[column.column].codes();
           for (std::size_t word = first_word; word < end_word; ++word) {
             Word* bases = &frame.bits[word * frame.stride + panels.first_base_from(i)];

@@ -11,6 +11,7 @@ namespace assay::kit {
 
 using Word = std::uint32_t;
 inline constexpr std::size_t word_rows = 32;
+inline constexpr Word every_row = ~Word{0};
 /// Also the most that a vector can read past the last base.
 inline constexpr std::size_t panel_columns = 64;
 
@@ -38,11 +39,16 @@ struct Panels {
   std::vector<std::size_t> panel_of;  ///< By column.
   std::size_t bases = 0;
 
-  std::size_t all() const { return bases + panel_columns; }
-  std::size_t none() const { return all() + panel_columns; }
+  std::uint32_t all() const { return static_cast<std::uint32_t>(bases + panel_columns); }
+  std::uint32_t none() const { return all() + panel_columns; }
   std::size_t size() const { return none() + 2 * panel_columns; }
   /// No column from this one on has an earlier base.
-  std::size_t first_base_from(std::size_t column) const;
+  std::size_t first_base_from(std::size_t column) const {
+    return column == columns.size() ? bases : panel(column).first_base + shift_of(column);
+  }
+  const Panel& panel(std::size_t column) const { return panels[panel_of[column]]; }
+  /// What to add to its panel's patterns.
+  std::size_t shift_of(std::size_t column) const { return column - panel(column).first_column; }
 };
 
 /// Words whose rows have one class and one weight.
@@ -63,18 +69,32 @@ struct Frame {
   std::size_t stride = 0;
 
   std::size_t words() const { return segments.empty() ? 0 : segments.back().first_word + segments.back().words(); }
+  std::size_t rows() const;
   const Word* at(std::size_t word, std::size_t base) const { return &bits[word * stride + base - first_base]; }
 };
 
 Frame frame_of(const Sample& sample, const Panels& panels, const Context& context);
 
+/// Sets `mask` to the frame's rows on which the event holds, and returns how many they are.
+std::size_t mask_of(const Panels& panels, const Frame& frame, Pattern event, std::size_t shift,
+                    std::vector<Word>& mask);
+
 /// Makes `part` the rows of `whole` that are set in `mask`, packed together.
 void project(const Frame& whole, const Word* mask, std::size_t first_base, std::size_t bases, Frame& part);
 
-/// Sets `counts[class * counts_stride + base]` to the weight of the rows that are in the base and set in a mask, whose
-/// words lie `mask_stride` apart.
+/// Sets `counts[class * counts_stride + base - first_base]` to the weight of the rows that are in the base and set in a
+/// mask, whose words lie `mask_stride` apart. It writes the classes in order, each up to a vector too far.
 void count_bases(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
                  std::size_t bases, float* counts, std::size_t counts_stride, std::size_t classes);
+
+struct Summand {
+  const float* counts;
+  std::size_t stride;  ///< From class to class.
+  float times;
+};
+
+/// Sets `count` sums for each class and, after the classes, their totals.
+void add_up(std::span<const Summand> summands, std::size_t count, float* sums, std::size_t stride, std::size_t classes);
 
 /// A demand on counts in single precision, loosened by what their rounding can do.
 struct Sieve {

@@ -29,6 +29,28 @@ HWY_INLINE std::uint64_t packed(std::uint64_t word, std::uint64_t mask) {
 #endif
 }
 
+std::size_t mask_event(const Panels& panels, const Frame& frame, Pattern event, std::size_t shift, Word* mask) {
+  static constexpr Word no_row = 0;
+  const auto words_of = [&](std::size_t base) -> std::pair<const Word*, std::size_t> {
+    if (base < panels.bases) return {frame.at(0, base + shift), frame.stride};
+    return {base == panels.all() ? &every_row : &no_row, 0};
+  };
+  const auto [plus, plus_stride] = words_of(event.plus);
+  const auto [minus, minus_stride] = words_of(event.minus);
+  const auto [again, again_stride] = words_of(event.again);
+  std::size_t rows = 0;
+  for (const Segment& segment : frame.segments) {
+    for (std::size_t word = segment.first_word, left = segment.rows; left > 0; ++word) {
+      const std::size_t used = std::min(left, word_rows);
+      mask[word] = ((plus[word * plus_stride] & ~minus[word * minus_stride]) | again[word * again_stride]) &
+                   every_row >> (word_rows - used);
+      rows += std::popcount(mask[word]);
+      left -= used;
+    }
+  }
+  return rows;
+}
+
 /// Goes down one base's words, so that the bits that are waiting for a full word stay in a register.
 void project_words(const Word* from, std::size_t from_stride, const Word* mask, std::size_t words, Word* to,
                    std::size_t to_stride, std::size_t bases) {
@@ -143,8 +165,7 @@ void count_frame(const Frame& frame, const Word* mask, std::size_t mask_stride, 
   const Floats tag;
   std::size_t next_class = 0;
   const auto clear_up_to = [&](std::size_t end) {
-    for (; next_class < end; ++next_class)
-      std::fill(counts + next_class * counts_stride + first_base, counts + next_class * counts_stride + bases, 0);
+    for (; next_class < end; ++next_class) std::fill_n(counts + next_class * counts_stride, bases - first_base, 0);
   };
   for (const Segment& segment : frame.segments) {
     clear_up_to(segment.then);
@@ -153,7 +174,7 @@ void count_frame(const Frame& frame, const Word* mask, std::size_t mask_stride, 
     const Word* bits = frame.at(segment.first_word, first_base);
     const Word* own_mask = mask + segment.first_word * mask_stride;
     const auto weight = hn::Set(tag, segment.weight);
-    for (std::size_t base = first_base, words = segment.words(), stride = frame.stride; base < bases;
+    for (std::size_t base = 0, words = segment.words(), stride = frame.stride; base < bases - first_base;
          base += hn::Lanes(tag), bits += hn::Lanes(tag)) {
       const auto before = adds ? hn::LoadU(tag, own + base) : hn::Zero(tag);
       hn::StoreU(hn::MulAdd(count_words(bits, stride, own_mask, mask_stride, words), weight, before), tag, own + base);
@@ -204,6 +225,22 @@ void combine_counts(const float* plus, const float* minus, const float* again, s
                out + i);
 }
 
+void add_summands(std::span<const Summand> summands, std::size_t count, float* sums, std::size_t stride,
+                  std::size_t classes) {
+  const Floats tag;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) {
+    auto total = hn::Zero(tag);
+    for (std::size_t c = 0; c < classes; ++c) {
+      auto sum = hn::Zero(tag);
+      for (const Summand& summand : summands)
+        sum = hn::MulAdd(hn::LoadU(tag, summand.counts + c * summand.stride + i), hn::Set(tag, summand.times), sum);
+      hn::StoreU(sum, tag, sums + c * stride + i);
+      total = hn::Add(total, sum);
+    }
+    hn::StoreU(total, tag, sums + classes * stride + i);
+  }
+}
+
 std::size_t count_both(const Bits& a, const Bits& b) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < a.size(); ++i) count += std::popcount(a[i] & b[i]);
@@ -216,11 +253,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::kit {
 
+HWY_EXPORT(mask_event);
+HWY_EXPORT(add_summands);
 HWY_EXPORT(project_frame);
 HWY_EXPORT(count_frame);
 HWY_EXPORT(sift_panels);
 HWY_EXPORT(combine_counts);
 HWY_EXPORT(count_both);
+
+std::size_t mask_of(const Panels& panels, const Frame& frame, Pattern event, std::size_t shift,
+                    std::vector<Word>& mask) {
+  mask.resize(frame.words());
+  return HWY_DYNAMIC_DISPATCH(mask_event)(panels, frame, event, shift, mask.data());
+}
+
+void add_up(std::span<const Summand> summands, std::size_t count, float* sums, std::size_t stride,
+            std::size_t classes) {
+  HWY_DYNAMIC_DISPATCH(add_summands)(summands, count, sums, stride, classes);
+}
 
 void project(const Frame& whole, const Word* mask, std::size_t first_base, std::size_t bases, Frame& part) {
   HWY_DYNAMIC_DISPATCH(project_frame)(whole, mask, first_base, bases, part);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <assay/kit/rule_sets.hpp>
 #include <assay/statistics.hpp>
 #include <assay/text.hpp>
@@ -41,10 +42,31 @@ std::vector<double> least_p_by_chance(const Sample& sample, const Events& events
   return least;
 }
 
-double share_without_vote(const RuleSet& set, const Covers& covers) {
+double share_without_vote(const std::vector<Find>& finds, const Events& events, const Covers& covers,
+                          const Context& context) {
+  constexpr std::size_t block = 128;
   Bits rest = covers.all();
-  for (std::size_t i = 0; i < set.rules.size() && count_common(rest, rest) > 0; ++i)
-    remove(rest, covers.of(set.rules[i].when));
+  std::vector<const Bits*> of_event(events.conditions.size());
+  std::vector<bool> is_used(of_event.size());
+  for (const Find& find : finds) {
+    for (const std::uint32_t event : find.events) is_used[event] = true;
+  }
+  const Context& threads = context.sized_for(finds.size() * rest.size());
+  threads.parallel_for(of_event.size(), [&](std::size_t i) {
+    if (is_used[i]) of_event[i] = &covers.of(events.conditions[i]);
+  });
+  // A block of every event's rows stays in the cache.
+  threads.parallel_blocks(rest.size(), block, [&](std::size_t begin, std::size_t end) {
+    const std::span part = std::span(rest).subspan(begin, end - begin);
+    std::array<std::uint64_t, block> rows{};
+    for (const Find& find : finds) {
+      std::ranges::copy(part, rows.begin());
+      for (const std::uint32_t event : find.events)
+        std::transform(&(*of_event[event])[begin], &(*of_event[event])[begin] + part.size(), rows.begin(), rows.begin(),
+                       std::bit_and());
+      std::ranges::transform(part, rows, part.begin(), std::bit_xor());
+    }
+  });
   return covers.outcome(rest).weight / covers.outcome(covers.all()).weight;
 }
 
@@ -88,7 +110,8 @@ Model voting_model(std::vector<Find> finds, const Sample& sample, const Events& 
   const Covers covers(sample.inputs, sample);
   test_rules(set, covers, count_events(sample), length);
   std::vector<std::string> notes{
-      fmt::format("{}% of the training rows get no vote.", rounded_text(100 * share_without_vote(set, covers), 3))};
+      fmt::format("{}% of the training rows get no vote.",
+                  rounded_text(100 * share_without_vote(finds, events, covers, context), 3))};
   if (permutations > 0 && sample.unselected) {
     notes.emplace_back(
         "Shuffles cannot repeat the earlier step that looked at the target, so the adjusted p is Bonferroni's.");

@@ -1,5 +1,4 @@
-// Depth first over the events. While three or more may follow, the rows on which the conjunction holds are packed
-// together. The last two come from the counts of all pairs of bases.
+// Depth first over the events. The last two of a conjunction come from the counts of all pairs of bases.
 #include "rules/search.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +11,7 @@
 #include <cmath>
 #include <deque>
 
-#include "rules/frame.hpp"
+#include "rules/counter.hpp"
 
 namespace assay::kit {
 namespace {
@@ -51,34 +50,6 @@ class Pace {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// The counts of every base, for each class, then for all of them, and last zeros.
-class Counts {
- public:
-  Counts(const Panels& panels, std::size_t classes)
-      : panels_(&panels), classes_(classes), cells_((classes + 2) * panels.size()) {}
-
-  float* of(std::size_t then) { return &cells_[then * panels_->size()]; }
-  const float* of(std::size_t then) const { return &cells_[then * panels_->size()]; }
-  float of(std::size_t then, Pattern event, std::size_t shift) const {
-    return of(then)[event.plus + shift] - of(then)[event.minus + shift] + of(then)[event.again + shift];
-  }
-
-  void count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base) {
-    count_bases(frame, mask, mask_stride, first_base, panels_->bases, of(0), panels_->size(), classes_);
-    const float* zeros = &cells_[(classes_ + 1) * panels_->size()];
-    for (std::size_t c = 0; c == 0 || c + 1 < classes_; ++c)
-      combine(of(c == 0 ? 0 : classes_), zeros, c + 1 < classes_ ? of(c + 1) : zeros, first_base, panels_->bases,
-              of(classes_));
-  }
-
-  void set_all(std::size_t then, float weight) { std::fill_n(of(then) + panels_->all(), panel_columns, weight); }
-
- private:
-  const Panels* panels_;
-  std::size_t classes_;
-  std::vector<float> cells_;
-};
-
 struct Shared {
   const Sample& sample;
   const Events& events;
@@ -92,40 +63,29 @@ struct Shared {
 /// One thread's part of a search.
 class Walker {
  public:
-  Walker(const Shared& shared, std::size_t length)
+  Walker(const Shared& shared, std::size_t length, std::unique_ptr<Counter> counter)
       : shared_(shared),
+        counter_(std::move(counter)),
         panels_(shared.panels),
         classes_(shared.sample.class_count()),
-        levels_(length + 1, Level{{}, Counts(panels_, classes_)}),
+        levels_(length + 1, Level{Counts(panels_, classes_)}),
         zeros_(panels_, classes_),
         joint_(zeros_) {}
 
-  static void count_all(const Frame& frame, std::size_t classes, Counts& counts) {
-    constexpr Word every_row = ~Word{0};
-    counts.count(frame, &every_row, 0, frame.first_base);
-    std::vector<double> weights(classes + 1);
-    for (const Segment& segment : frame.segments) {
-      for (const std::size_t c : {std::size_t{segment.then}, classes})
-        weights[c] += static_cast<double>(segment.rows) * segment.weight;
-    }
-    for (std::size_t c = 0; c <= classes; ++c) counts.set_all(c, static_cast<float>(weights[c]));
-  }
-
   /// Goes through the conjunctions that continue the present one with an event of this column. `left` includes it.
-  void visit(const Frame& frame, const Counts& counts, std::size_t column, std::size_t left) {
+  void visit(const Counts& counts, std::size_t column, std::size_t left) {
     if (visits_++ % 16 == 0) refresh();
-    const Panel& panel = panels_.panels[panels_.panel_of[column]];
-    const std::size_t shift = column - panel.first_column;
+    const Panel& panel = panels_.panel(column);
     const bool goes_on = left > 1 && column + 1 < panels_.columns.size();
     if (left == 2) is_counted_.assign(panel.bases_each, false);
     for (const Pattern& event : panel.patterns) {
       const std::vector<Code>& live = offer(counts, column, event, left);
       chosen_.push_back(number_of(column, event));
       if (goes_on && !live.empty() && left > 2) {
-        descend(frame, column, mask_of(frame, event, shift), left - 1);
+        descend(counts, column, event, left);
         passed_ += 1;
       } else {
-        if (goes_on && !live.empty()) finish(frame, counts, column, event, live);
+        if (goes_on && !live.empty()) finish(counts, column, event, live);
         passed_ += shared_.pace.beginning_with(column, left - 1);
       }
       chosen_.pop_back();
@@ -139,14 +99,13 @@ class Walker {
 
  private:
   struct Level {
-    Frame frame;
     Counts counts;
     std::vector<Code> live;
   };
 
   std::uint32_t number_of(std::size_t column, const Pattern& event) const {
     return static_cast<std::uint32_t>(panels_.columns[column]->first_event +
-                                      (&event - panels_.panels[panels_.panel_of[column]].patterns.data()));
+                                      (&event - panels_.panel(column).patterns.data()));
   }
 
   Sieve sieve_for(Code then) const {
@@ -159,7 +118,7 @@ class Walker {
 
   /// Reports the conjunction that ends with the event, and returns the classes for which a longer one could do.
   const std::vector<Code>& offer(const Counts& counts, std::size_t column, const Pattern& event, std::size_t left) {
-    const std::size_t shift = column - panels_.panels[panels_.panel_of[column]].first_column;
+    const std::size_t shift = panels_.shift_of(column);
     const float total = counts.of(classes_, event, shift);
     std::vector<Code>& live = levels_[left].live;
     live.clear();
@@ -175,7 +134,7 @@ class Walker {
   }
 
   void report(const Counts& counts, std::size_t column, const Pattern& event, Code then) {
-    const std::size_t shift = column - panels_.panels[panels_.panel_of[column]].first_column;
+    const std::size_t shift = panels_.shift_of(column);
     Find find{chosen_, then};
     find.events.push_back(number_of(column, event));
     std::ranges::sort(find.events);
@@ -189,51 +148,32 @@ class Walker {
     if (demands_[then].is_met(find.own(), find.foreign())) shared_.collector.take(std::move(find));
   }
 
-  const std::vector<Word>& mask_of(const Frame& frame, Pattern event, std::size_t shift) {
-    mask_.resize(frame.words());
-    for (const Segment& segment : frame.segments) {
-      for (std::size_t i = 0; i < segment.words(); ++i) {
-        const std::size_t word = segment.first_word + i;
-        const Word all = ~Word{0} >> (word_rows - std::min(word_rows, segment.rows - i * word_rows));
-        const auto bits = [&](std::size_t base) {
-          return base < panels_.bases ? *frame.at(word, base + shift) : (base == panels_.all() ? all : 0);
-        };
-        mask_[word] = (bits(event.plus) & ~bits(event.minus)) | bits(event.again);
-      }
-    }
-    return mask_;
-  }
-
-  void descend(const Frame& frame, std::size_t column, const std::vector<Word>& mask, std::size_t left) {
-    Level& level = levels_[left];
-    project(frame, mask.data(), panels_.first_base_from(column + 1), panels_.bases, level.frame);
-    count_all(level.frame, classes_, level.counts);
-    for (std::size_t next = column + 1; next < panels_.columns.size(); ++next)
-      visit(level.frame, level.counts, next, left);
+  void descend(const Counts& counts, std::size_t column, Pattern event, std::size_t left) {
+    Counts& part = levels_[left - 1].counts;
+    counter_->narrow(left, column, event, counts, part);
+    for (std::size_t next = column + 1; next < panels_.columns.size(); ++next) visit(part, next, left - 1);
   }
 
   /// The counts of the later bases within one of this column's.
-  const Counts& within(std::size_t base, const Frame& frame, const Counts& counts, std::size_t column) {
+  const Counts& within(std::size_t base, const Counts& counts, std::size_t column) {
     if (base >= panels_.bases) return base == panels_.all() ? counts : zeros_;
-    const Panel& panel = panels_.panels[panels_.panel_of[column]];
+    const Panel& panel = panels_.panel(column);
     const std::size_t slot = (base - panel.first_base) / panel.columns;
     if (!is_counted_[slot]) {
       while (pairs_.size() <= slot) pairs_.push_back(zeros_);
-      pairs_[slot].count(frame, frame.at(0, base + column - panel.first_column), frame.stride,
-                         panels_.first_base_from(column + 1));
+      counter_->count_within(base + panels_.shift_of(column), column, pairs_[slot]);
       is_counted_[slot] = true;
     }
     return pairs_[slot];
   }
 
-  void finish(const Frame& frame, const Counts& counts, std::size_t column, Pattern event,
-              const std::vector<Code>& live) {
-    const Counts& plus = within(event.plus, frame, counts, column);
-    const Counts& minus = within(event.minus, frame, counts, column);
-    const Counts& again = within(event.again, frame, counts, column);
+  void finish(const Counts& counts, std::size_t column, Pattern event, const std::vector<Code>& live) {
+    const Counts& plus = within(event.plus, counts, column);
+    const Counts& minus = within(event.minus, counts, column);
+    const Counts& again = within(event.again, counts, column);
     const auto fill = [&](std::size_t c) {
       combine(plus.of(c), minus.of(c), again.of(c), panels_.first_base_from(column + 1), panels_.bases, joint_.of(c));
-      joint_.set_all(c, counts.of(c, event, column - panels_.panels[panels_.panel_of[column]].first_column));
+      joint_.set_all(c, counts.of(c, event, panels_.shift_of(column)));
     };
     fill(classes_);
     bool is_whole = false;
@@ -243,8 +183,7 @@ class Walker {
       sift(panels_, column + 1, joint_.of(then), joint_.of(classes_), sieve_for(then), hits_);
       for (Code c = 0; c < classes_ && !hits_.empty() && !is_whole; ++c) fill(c);
       is_whole = is_whole || !hits_.empty();
-      for (const auto& [last, pattern] : hits_)
-        report(joint_, last, panels_.panels[panels_.panel_of[last]].patterns[pattern], then);
+      for (const auto& [last, pattern] : hits_) report(joint_, last, panels_.panel(last).patterns[pattern], then);
       reported_ += hits_.size();
       if (reported_ > 64) {
         reported_ = 0;
@@ -254,6 +193,7 @@ class Walker {
   }
 
   const Shared& shared_;
+  std::unique_ptr<Counter> counter_;
   const Panels& panels_;
   std::size_t classes_;
   std::vector<Level> levels_;  ///< By the events that may still follow.
@@ -263,12 +203,20 @@ class Walker {
   std::vector<bool> is_counted_;
   std::vector<std::uint32_t> chosen_;
   std::vector<Demand> demands_;
-  std::vector<Word> mask_;
+
   std::vector<Passed> hits_;
   std::size_t visits_ = 0;
   std::size_t reported_ = 0;
   double passed_ = 0;
 };
+
+/// The least share of its class that any wanted conjunction covers.
+double least_share(const Collector& collector, const Counts& counts, const Panels& panels) {
+  double least = 1;
+  for (std::size_t c = 0; const Demand& demand : collector.demands())
+    least = std::min(least, demand.least_own / counts.of(c++)[panels.all()]);
+  return least;
+}
 
 }  // namespace
 
@@ -278,19 +226,26 @@ void search(const Sample& sample, const Events& events, std::size_t length, Coll
   length = std::min(length, panels.columns.size());
   const Frame frame = frame_of(sample, panels, context);
   Counts counts(panels, sample.class_count());
-  Walker::count_all(frame, sample.class_count(), counts);
+  counts.count_all(frame);
   std::optional<Covers> recounter;
   if (sample.weights || sample.rows() >= 1U << 23U) recounter.emplace(sample.inputs, sample);
   const double noise = recounter ? 1e-6 * std::sqrt(frame.segments.size()) * outcome_of(sample).weight : 0;
   Pace pace(panels, length, context);
   const Shared shared{
       sample, events, panels, collector, pace, recounter ? &*recounter : nullptr, static_cast<float>(noise)};
+  std::optional<Cube> cube;
+  if (!recounter && cubes_pay(panels, counts, length, least_share(collector, counts, panels)))
+    cube = cube_of(panels, frame, sample.class_count(), length - 1, context);
+  const auto new_counter = [&] {
+    return cube ? cube_counter(panels, frame, sample.class_count(), length, *cube)
+                : packing_counter(panels, frame, length);
+  };
   // The first columns begin the most conjunctions, so they are taken in turn and not in blocks.
   std::atomic<std::size_t> next = 0;
   context.parallel_for(std::min<std::size_t>(panels.columns.size(), 256), [&](std::size_t) {
     std::optional<Walker> walker;
     for (std::size_t column = next++; column < panels.columns.size(); column = next++)
-      (walker ? *walker : walker.emplace(shared, length)).visit(frame, counts, column, length);
+      (walker ? *walker : walker.emplace(shared, length, new_counter())).visit(counts, column, length);
     if (walker) walker->refresh();
   });
 }
