@@ -132,10 +132,14 @@ TEST(Cells, DatesAreOrderedAndPrintAsDates) {
               HasSubstr("d <= 2024-03-02: a"));
 }
 
-TEST(Cells, ATimeWithoutItsSecondsIsNoDate) {
-  EXPECT_TRUE(parse_date("2024-03-02 09:30:00-07", DateOrder::unknown));
-  for (const char* cell : {"2024-03-02 09:30:-07", "2024-03-02 09:30:"})
-    EXPECT_FALSE(parse_date(cell, DateOrder::unknown));
+TEST(Cells, TimesAreReadInUtcAndBrokenOnesAreNoDates) {
+  const auto at = [](const std::string& time) { return parse_date("1970-01-01" + time, DateOrder::unknown); };
+  for (const char* time : {" 18:00", "T18:00:00.250Z", " 6:00 PM", " 6:00:00 pm", " 11:00:00-07", "T23:30:00+05:30",
+                           " 19:00:00 +0100", " 18:00:00 UTC"})
+    EXPECT_EQ(at(time), 0.75) << time;
+  EXPECT_EQ(at(" 12:00 AM"), 0);
+  for (const char* time : {" 09:30:-07", " 09:30:", " 09:30:14-0", " 24:00", " 13:00 PM"})
+    EXPECT_FALSE(at(time)) << time;
 }
 
 TEST(Columns, IdentifiersAreLeftOutAndItSaysSo) {

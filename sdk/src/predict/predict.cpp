@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "predict/route.hpp"
 #include "predict/rule_rows.hpp"
 #include "predict/scores.hpp"
 
@@ -39,12 +40,11 @@ class FormPredictor {
       values[node] = value_of({&estimates[node * width_], width_});
     const bool has_formulas =
         std::ranges::any_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); });
-    const Buffer<std::uint32_t> leaves = leaves_of(tree, table_, context_);
-    in_blocks([&](std::size_t begin, std::size_t end) {
-      for (std::size_t row = begin; row < end; ++row) {
-        const std::size_t leaf = leaves[row];
+    route_rows(tree, table_, context_, [&](std::size_t first, std::span<const std::uint32_t> leaves) {
+      for (std::size_t row = first; const std::size_t leaf : leaves) {
         for (std::size_t i = 0; i < out_.class_count; ++i) answers_[row * width_ + i] = estimates[leaf * width_ + i];
         out_.values[row] = has_formulas ? number_for(tree.nodes[leaf], table_, row) : values[leaf];
+        ++row;
       }
     });
   }
@@ -89,10 +89,11 @@ class FormPredictor {
     const double share = 1 / static_cast<double>(forest.trees.size());
     for (const Tree& tree : forest.trees) {
       const std::vector<double> estimates = leaf_estimates(tree);
-      const Buffer<std::uint32_t> leaves = leaves_of(tree, table_, context_);
-      for (std::size_t row = 0; row < table_.rows; ++row) {
-        for (std::size_t i = 0; i < width_; ++i) answer(row)[i] += share * estimates[leaves[row] * width_ + i];
-      }
+      route_rows(tree, table_, context_, [&](std::size_t first, std::span<const std::uint32_t> leaves) {
+        for (double* sum = answer(first).data(); const std::size_t leaf : leaves) {
+          for (std::size_t i = 0; i < width_; ++i) *sum++ += share * estimates[leaf * width_ + i];
+        }
+      });
     }
     decide(0, table_.rows);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <assay/cells.hpp>
 #include <assay/text.hpp>
+#include <regex>
 #include <sstream>
 
 namespace assay {
@@ -11,8 +12,7 @@ namespace {
 using Formats = std::initializer_list<const char*>;
 
 /// Reads the start of the text in the format, and leaves the rest.
-template <class Parsed>
-bool take(std::string& text, const char* format, Parsed& parsed) {
+bool take(std::string& text, const char* format, date::year_month_day& parsed) {
   thread_local std::istringstream stream;
   stream.clear();
   stream.str(text);
@@ -24,18 +24,20 @@ bool take(std::string& text, const char* format, Parsed& parsed) {
 /// The seconds from midnight, in UTC where there is an offset, that the text after a date gives.
 std::optional<std::int64_t> seconds_of(const std::string& rest) {
   if (rest.empty()) return 0;
-  if (rest.front() != ' ' && rest.front() != 'T') return std::nullopt;
-  // The library uses an unset number when it finds no seconds where it expects them.
-  const auto lacks_digits = [](char byte, char next) { return byte == ':' && (next < '0' || next > '9'); };
-  if (rest.back() == ':' || std::ranges::adjacent_find(rest, lacks_digits) != rest.end()) return std::nullopt;
-  for (const char* format : {"%F %H:%M:%S", "%F %H:%M", "%F %H:%M:%SZ", "%F %H:%M:%S%Ez", "%F %H:%M:%S %z",
-                             "%F %I:%M:%S %p", "%F %I:%M %p", "%F %H:%M:%S UTC", "%F %H:%M:%S %Ez", "%F %H:%MZ"}) {
-    std::string text = "1970-01-01 " + rest.substr(1);
-    date::sys_time<std::chrono::nanoseconds> time;
-    if (take(text, format, time) && text.empty())
-      return date::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  // The date library's own %S and %z use unset numbers when they fail.
+  static const std::regex time(
+      R"([ T]([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d)(?:\.\d*)?)? ?(?:([AP])M|Z|UTC|([+-])(\d\d):?([0-5]\d)?)?)",
+      std::regex::icase);
+  std::smatch parts;
+  if (!std::regex_match(rest, parts, time)) return std::nullopt;
+  const auto number = [&](std::size_t part) { return parts[part].matched ? std::stoi(parts[part]) : 0; };
+  int hours = number(1);
+  if (parts[4].matched) {
+    if (hours < 1 || hours > 12) return std::nullopt;
+    hours = hours % 12 + (parts[4] == "P" || parts[4] == "p" ? 12 : 0);
   }
-  return std::nullopt;
+  const int offset = (parts[5] == "-" ? -1 : 1) * (60 * number(6) + number(7));
+  return 60 * (60 * hours + number(2) - offset) + number(3);
 }
 
 /// Spares numbers and words the slow search through the formats.
