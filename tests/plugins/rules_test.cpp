@@ -46,6 +46,12 @@ Sample coded_sample(std::uint64_t seed) {
                                 seed);
   for (std::size_t i = 0; i < 2; ++i)
     sample.inputs.columns[i] = bin_codes(sample.inputs[i], std::vector{0.1, 0.2, 0.3});
+  if (seed % 6 == 0) {
+    // Finer than the search keeps them, but with exact sums.
+    std::vector<double> weights(sample.rows());
+    std::ranges::generate(weights, [random = Random(seed)]() mutable { return (4016 + random.below(160)) / 4096.0; });
+    sample.weights = Column::of_numbers("w", weights);
+  }
   return sample;
 }
 

@@ -1,6 +1,7 @@
 #include "rules/frame.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -37,6 +38,12 @@ Panels::Panels(const Events& events) {
   }
 }
 
+double coarse_weight(double weight) {
+  int exponent = 0;
+  const double fraction = std::frexp(weight, &exponent);
+  return std::ldexp(std::round(fraction / coarse_error) * coarse_error, exponent);
+}
+
 std::size_t Frame::rows() const {
   return std::transform_reduce(segments.begin(), segments.end(), std::size_t{0}, std::plus(),
                                std::mem_fn(&Segment::rows));
@@ -47,9 +54,9 @@ Frame frame_of(const Sample& sample, const Panels& panels, const Context& contex
   std::vector<decltype(alike)::pointer> last(sample.class_count());
   const Codes classes = sample.target.codes();
   for (Row row = 0; row < sample.rows(); ++row) {
+    const double weight = sample.weights ? coarse_weight(sample.weight(row)) : 1;
     auto& kind = last[classes[row]];
-    if (kind == nullptr || kind->first.second != sample.weight(row))
-      kind = &*alike.try_emplace({classes[row], sample.weight(row)}).first;
+    if (kind == nullptr || kind->first.second != weight) kind = &*alike.try_emplace({classes[row], weight}).first;
     kind->second.push_back(row);
   }
   Frame frame{.stride = panels.bases};

@@ -51,7 +51,11 @@ struct Panels {
   std::size_t shift_of(std::size_t column) const { return column - panel(column).first_column; }
 };
 
-/// Words whose rows have one class and one weight.
+/// A weight to seven bits, so that rows of nearly the same weight share a segment.
+double coarse_weight(double weight);
+inline constexpr double coarse_error = 1.0 / 128;
+
+/// Words whose rows have one class and one coarse weight.
 struct Segment {
   std::size_t first_word = 0;
   std::size_t rows = 0;

@@ -57,7 +57,8 @@ struct Shared {
   Collector& collector;
   Pace& pace;
   const Covers* recounter;  ///< Set where single precision is not exact.
-  float noise;
+  float noise;              ///< What rounding can add to a count,
+  double slack;             ///< and the share by which two counts can be off against each other.
 };
 
 /// One thread's part of a search.
@@ -111,9 +112,11 @@ class Walker {
   Sieve sieve_for(Code then) const {
     const Demand& demand = demands_[then];
     const double noise = shared_.noise;
-    return {static_cast<float>(std::max({demand.least_own, demand.bar, 1e-30}) * (1 - 1e-6) - noise),
-            static_cast<float>(demand.most_foreign * (1 + 1e-6) + noise), static_cast<float>(demand.slope * (1 - 1e-6)),
-            static_cast<float>(demand.bar - 1e-6 * std::abs(demand.bar) - noise * (1 + demand.slope))};
+    const double slack = shared_.slack;
+    return {static_cast<float>(std::max({demand.least_own, demand.bar, 1e-30}) * (1 - slack) - noise),
+            static_cast<float>(demand.most_foreign * (1 + slack) + noise),
+            static_cast<float>(demand.slope * (1 - slack)),
+            static_cast<float>(demand.bar - slack * std::abs(demand.bar) - noise * (1 + demand.slope))};
   }
 
   /// Reports the conjunction that ends with the event, and returns the classes for which a longer one could do.
@@ -230,9 +233,16 @@ void search(const Sample& sample, const Events& events, std::size_t length, Coll
   std::optional<Covers> recounter;
   if (sample.weights || sample.rows() >= 1U << 23U) recounter.emplace(sample.inputs, sample);
   const double noise = recounter ? 1e-6 * std::sqrt(frame.segments.size()) * outcome_of(sample).weight : 0;
+  const bool is_coarse = std::ranges::any_of(sample.weight_span(), [](double w) { return coarse_weight(w) != w; });
   Pace pace(panels, length, context);
-  const Shared shared{
-      sample, events, panels, collector, pace, recounter ? &*recounter : nullptr, static_cast<float>(noise)};
+  const Shared shared{sample,
+                      events,
+                      panels,
+                      collector,
+                      pace,
+                      recounter ? &*recounter : nullptr,
+                      static_cast<float>(noise),
+                      is_coarse ? 2 * coarse_error : 1e-6};
   std::optional<Cube> cube;
   if (!recounter && cubes_pay(panels, counts, length, least_share(collector, counts, panels)))
     cube = cube_of(panels, frame, sample.class_count(), length - 1, context);
