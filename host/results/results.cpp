@@ -1,7 +1,10 @@
 #include "results/results.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/stopwatch.hpp"
 #include "report/report.hpp"
 #include "results/tables.hpp"
 
@@ -63,7 +66,9 @@ Results write_results(const Plan& plan, const Ledger& ledger, Folder& folder, co
     }
     folder.write(layout.predictions(task),
                  [&](std::ostream& out) { write_predictions(standings, trials, out, context); });
+    const Stopwatch watch;
     details[task] = report_details(plan, standings, trials, context);
+    context.debug(fmt::format("the report on {} took {:.3f} s", plan.tasks[task].name, watch.seconds()));
   });
   results.contests = contests_of(results.tasks);
   const Value json = results_json(results);
@@ -71,7 +76,9 @@ Results write_results(const Plan& plan, const Ledger& ledger, Folder& folder, co
   folder.write("summary.csv", [&](std::ostream& out) { write_summary(results.tasks, out); });
   folder.write("scores.csv", [&](std::ostream& out) { write_scores(results.tasks, out); });
   folder.write("experiment.yaml", [&](std::ostream& out) { out << experiment; });
+  const Stopwatch watch;
   folder.write("report.html", [&](std::ostream& out) { write_report(json, details, experiment, out); });
+  context.debug(fmt::format("writing the report took {:.3f} s", watch.seconds()));
   folder.write("results.json", [&](std::ostream& out) { out << to_json(json, 1) << '\n'; });
   folder.tidy();
   return results;

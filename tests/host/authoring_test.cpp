@@ -36,9 +36,10 @@ TEST(Packaging, TheDebWorksWhereverItIsUnpackedAndServesAClangPlugin) {
                        " moved/usr/lib/cmake; ldd moved/usr/bin/assay moved/usr/lib/assay/* | grep " + build_path(""))
                 .out,
             "");
-  EXPECT_THAT(
-      folder.output(std::string("export PATH=$PWD/moved/usr/bin:$PATH CXX=clang++-19; assay new fresh-idea") + follow),
-      testing::AllOf(HasSubstr("Clang"), HasSubstr("  fresh-idea  ")));
+  EXPECT_THAT(folder.output(std::string("export PATH=$PWD/moved/usr/bin:$PATH CXX=" ASSAY_AUTHORS_COMPILER
+                                        "; assay new fresh-idea") +
+                            follow),
+              testing::AllOf(HasSubstr(ASSAY_AUTHORS_COMPILER), HasSubstr("  fresh-idea  ")));
   EXPECT_EQ(folder.output("source moved/usr/share/bash-completion/completions/assay; COMP_WORDS=(assay export --as "
                           "if); COMP_CWORD=3; _assay; echo $COMPREPLY"),
             "if-then\n");
