@@ -82,8 +82,11 @@ class Fitting {
           main_cells_.emplace_back(cells_of(binned_, column, binned_.is_ordered(column) ? bins : 1000));
       shapes_.push_back({cells.axis, {}, cells.of_row});
     }
-    for (const std::vector<Row>& fold : kit::make_folds(sample, sample.rows() > 100'000 ? 4 : 8, context.random()))
-      bags_.emplace_back(scaled_, fold, start_, context.random().next());
+    // Bags even out chance, of which many rows leave little.
+    const std::size_t bags = 2 * std::clamp<std::size_t>(100'000 / sample.rows(), 1, 4);
+    for (const std::vector<Row>& fold : kit::make_folds(sample, 8, context.random())) {
+      if (bags_.size() < bags) bags_.emplace_back(scaled_, fold, start_, context.random().next());
+    }
   }
 
   /// All the bags go in step, and stop together once their held-out rows gain no more.

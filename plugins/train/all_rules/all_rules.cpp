@@ -21,6 +21,17 @@ bool needs_all_events(const kit::Find& find, const kit::Events& events, const ki
   return true;
 }
 
+std::vector<kit::Find> most_precise_first(std::vector<kit::Find> finds) {
+  std::vector<std::tuple<Code, double, double, std::size_t>> keys;
+  for (const kit::Find& find : finds)
+    keys.emplace_back(find.then, -find.own() / find.outcome.weight, -find.own(), keys.size());
+  std::ranges::sort(keys);
+  std::vector<kit::Find> sorted;
+  sorted.reserve(finds.size());
+  for (const auto& key : keys) sorted.push_back(std::move(finds[std::get<3>(key)]));
+  return sorted;
+}
+
 class AllRules final : public Trainer {
  public:
   static Description describe() {
@@ -53,10 +64,8 @@ class AllRules final : public Trainer {
     std::vector<kit::Find> finds = kit::all_conjunctions(
         sample, events, length, demands, context,
         [&](const kit::Find& find) { return keeps_all || needs_all_events(find, events, covers); });
-    std::ranges::stable_sort(finds, {}, [](const kit::Find& find) {
-      return std::tuple(find.then, -find.own() / find.outcome.weight, -find.own());
-    });
-    return kit::voting_model(std::move(finds), sample, events, length, parameters_.count("permutations"), context);
+    return kit::voting_model(most_precise_first(std::move(finds)), sample, events, length,
+                             parameters_.count("permutations"), context);
   }
 
  private:

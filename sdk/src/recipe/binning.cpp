@@ -63,9 +63,11 @@ void look_up_bins(std::span<const double> cells, std::span<const double> cuts, C
   const double* top = tops.data();
   std::array<std::uint16_t, 1024> places{};
   for (std::size_t begin = 0; begin < cells.size(); begin += places.size()) {
-    const auto block = cells.subspan(begin, std::min(places.size(), cells.size() - begin));
+    const std::size_t size = std::min(places.size(), cells.size() - begin);
+    const auto block = cells.subspan(begin, size);
     grid.locate(block, places.data());
-    for (std::size_t i = 0; i < block.size(); ++i) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < size; ++i) {
       Code bin = first[places[i]];
       bin += static_cast<Code>(block[i] > top[bin]);
       *codes++ = static_cast<Cell>(block[i] <= top[bin] ? bin : search_bin(cuts, block[i]));

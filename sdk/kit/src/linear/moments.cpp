@@ -29,6 +29,7 @@ Matrix raw_products(const Regressors& regressors, const Vector& origins, const R
   const std::size_t stride = padded(std::min(block_rows, rows.count)) + 8;
   std::vector<double> memory(stride * (columns + tile_columns) + 8);
   double* cells = memory.data() + (-reinterpret_cast<std::uintptr_t>(memory.data()) % 64) / sizeof(double);
+  std::vector<const double*> upcoming;
   Matrix sums = Matrix::Zero(columns + tile_columns, leading + tile_columns);
   for (std::size_t first = 0; first < rows.count; first += block_rows) {
     context.check_cancelled();
@@ -41,7 +42,12 @@ Matrix raw_products(const Regressors& regressors, const Vector& origins, const R
     }
     for (std::size_t j = 0; count < block_rows && j < columns; ++j)
       std::fill(cells + j * stride + count, cells + j * stride + padded(count), 0);
-    add_products({cells, stride, padded(count), columns}, leading, sums.data(), sums.rows());
+    upcoming.clear();
+    for (std::size_t j = 0; rows.listed == nullptr && first + 2 * block_rows <= rows.count && j < regressors.size();
+         ++j) {
+      if (!regressors[j].when) upcoming.push_back(&regressors[j].column.numbers()[rows[first + block_rows]]);
+    }
+    add_products({cells, stride, padded(count), columns, upcoming}, leading, sums.data(), sums.rows());
   }
   return sums.topLeftCorner(columns, leading);
 }

@@ -12,13 +12,15 @@ namespace assay::kit::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// Three columns by four: twelve sums and their operands fill the sixteen registers of AVX2.
-void add_tile(const double* left, const double* right, const Block& block, double* sums, std::size_t sums_stride) {
+void add_tile(const double* left, const double* right, const double* upcoming, const Block& block, double* sums,
+              std::size_t sums_stride) {
   const hn::CappedTag<double, vector_rows> tag;
   const std::size_t stride = block.stride;
   hn::Vec<decltype(tag)> tile[3 * tile_columns];
 #pragma GCC unroll 12
   for (auto& sum : tile) sum = hn::Zero(tag);
   for (std::size_t row = 0; row < block.rows; row += hn::Lanes(tag)) {
+    __builtin_prefetch(upcoming + row, 0, 2);
     const auto a = hn::LoadU(tag, left + row);
     const auto b = hn::LoadU(tag, left + stride + row);
     const auto c = hn::LoadU(tag, left + 2 * stride + row);
@@ -36,10 +38,12 @@ void add_tile(const double* left, const double* right, const Block& block, doubl
 }
 
 void add_tiles(const Block& block, std::size_t leading, double* sums, std::size_t sums_stride) {
+  std::size_t fetched = 0;
   for (std::size_t i = 0; i < leading; i += 3) {
     for (std::size_t j = i; j < block.columns; j += tile_columns) {
-      add_tile(block.cells + i * block.stride, block.cells + j * block.stride, block, sums + i * sums_stride + j,
-               sums_stride);
+      const double* left = block.cells + i * block.stride;
+      add_tile(left, block.cells + j * block.stride, fetched < block.upcoming.size() ? block.upcoming[fetched++] : left,
+               block, sums + i * sums_stride + j, sums_stride);
     }
   }
 }

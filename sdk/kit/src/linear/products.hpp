@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace assay::kit {
 
@@ -13,6 +14,7 @@ struct Block {
   std::size_t stride;  ///< From one column to the next.
   std::size_t rows;
   std::size_t columns;
+  std::span<const double* const> upcoming;  ///< Stretches of as many rows, to fetch while the products are made.
 };
 
 /// Adds the product of columns i < `leading` and j >= i to `sums[i * sums_stride + j]`, and may add others beside.

@@ -50,11 +50,17 @@ Subset try_every_subset(const NodeView& node, const Histogram& bins, const Searc
 Subset try_ordering(const NodeView& node, Histogram bins, std::size_t total, const Search& search) {
   std::vector<std::pair<double, Code>> means;
   means.reserve(bins.codes.size());
-  for (const Code code : bins.codes)
-    means.emplace_back(bins.totals(code)[total] / node.weight_of(bins.totals(code)), code);
+  std::vector<Code> order(bins.codes.size());
+  auto next = order.begin();
+  for (const Code code : bins.codes) {
+    // Among many categories most lack the class. They come first, and are in order already.
+    if (const double* totals = bins.totals(code); node.has_classes() && totals[total] == 0)
+      *next++ = code;
+    else
+      means.emplace_back(totals[total] / node.weight_of(totals), code);
+  }
   std::ranges::sort(means);
-  std::vector<Code> order(means.size());
-  std::ranges::transform(means, order.begin(), &std::pair<double, Code>::second);
+  std::ranges::transform(means, next, &std::pair<double, Code>::second);
   bins.codes = order;
   const Cut cut =
       search.criterion.best_cut({.node = node, .min_leaf = search.min_leaf, .to_beat = search.to_beat}, bins);

@@ -119,7 +119,7 @@ class ClassCriterion : public Criterion {
       left_weight_ += weight;
     }
     void move(const double* totals) {
-      const bool few = shares_.size() <= 4;  // Then a test for 0 would cost more than it saves.
+      const bool few = shares_.size() <= 6;  // Then a test for 0 would cost more than it saves.
       for (std::size_t i = 0; i < shares_.size(); ++i) {
         if (few || totals[i] != 0) move(i, totals[i]);
       }
