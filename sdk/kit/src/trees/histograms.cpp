@@ -20,11 +20,12 @@ struct Scratch {
   std::vector<Code> codes;
   std::size_t dirty_width = 0;
 
-  static Scratch& cleared(std::size_t slots, std::size_t width) {
+  /// Inlined, it would look the thread's address up again at every use.
+  [[gnu::noinline]] static Scratch& cleared(std::size_t slots, std::size_t width) {
     thread_local Scratch scratch;
-    if (scratch.dirty_width > 0) {
-      for (const Code code : scratch.codes)
-        std::fill_n(&scratch.cells[code * scratch.dirty_width], scratch.dirty_width, 0);
+    double* cells = scratch.cells.data();
+    for (std::size_t i = 0, dirty = scratch.dirty_width; i < dirty; ++i) {
+      for (const Code code : scratch.codes) cells[code * dirty + i] = 0;
     }
     scratch.dirty_width = 0;
     scratch.codes.clear();
@@ -225,11 +226,13 @@ Histogram Histograms::view_rows(const Input& input, const NodeView& node) const 
   const Codes codes(layout.start(input), sample_.rows(), narrow);
   const std::span<const double> weights = sample_.weight_span();
   const auto count_rows = [&](const auto& add) {
-    for (const Row row : node.rows) {
-      const std::size_t code = codes[row * layout.stride];
-      seen[code / 64] |= std::uint64_t{1} << (code % 64);
-      add(cells + code * width_, row, weights.empty() ? 1 : weights[row]);
-    }
+    codes.visit([&, stride = layout.stride, width = width_](auto column) {
+      for (const Row row : node.rows) {
+        const std::size_t code = column.data()[row * stride];
+        seen[code / 64] |= std::uint64_t{1} << (code % 64);
+        add(cells + code * width, row, weights.empty() ? 1 : weights[row]);
+      }
+    });
   };
   if (node.has_classes()) {
     count_rows(
@@ -240,11 +243,13 @@ Histogram Histograms::view_rows(const Input& input, const NodeView& node) const 
       totals[1] += weight * (targets[row] - mean);
     });
   }
+  scratch.codes.resize(std::min(slots, node.rows.size()));
+  Code* next = scratch.codes.data();
   for (std::size_t word = 0; word < scratch.seen.size(); ++word) {
-    for (std::uint64_t bits = seen[word]; bits != 0; bits &= bits - 1) {
-      scratch.codes.push_back(static_cast<Code>(word * 64) + static_cast<Code>(std::countr_zero(bits)));
-    }
+    for (std::uint64_t bits = seen[word]; bits != 0; bits &= bits - 1)
+      *next++ = static_cast<Code>(word * 64) + static_cast<Code>(std::countr_zero(bits));
   }
+  scratch.codes.resize(static_cast<std::size_t>(next - scratch.codes.data()));
   scratch.dirty_width = width_;
   return histogram_of(scratch.codes, input.codes.missing_code(), cells, width_, input.values);
 }
