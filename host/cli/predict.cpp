@@ -20,21 +20,36 @@
 namespace assay::host {
 namespace {
 
-/// One block of a source as a source of its own, so that no more than a few blocks are ever in memory.
+/// Some consecutive blocks of a source as one block of their own, so that no more than a few are ever in memory.
 class Block final : public Source {
  public:
-  Block(const Source& whole, std::size_t index, std::size_t size) : whole_(whole), index_(index), size_(size) {}
+  Block(const Source& whole, std::size_t first, std::size_t end, std::size_t rows)
+      : whole_(whole), first_(first), end_(end), rows_(rows) {}
   std::vector<std::string> header() const override { return whole_.header(); }
-  std::vector<std::size_t> block_sizes() const override { return {size_}; }
-  void read(std::size_t /*block*/, const RowSink& sink) const override { whole_.read(index_, sink); }
+  std::vector<std::size_t> block_sizes() const override { return {rows_}; }
+  void read(std::size_t /*block*/, const RowSink& sink) const override {
+    for (std::size_t index = first_; index < end_; ++index) whole_.read(index, sink);
+  }
   ColumnRequest declared(std::size_t column) const override { return whole_.declared(column); }
   DecimalMark decimal_mark() const override { return whole_.decimal_mark(); }
 
  private:
   const Source& whole_;
-  std::size_t index_;
-  std::size_t size_;
+  std::size_t first_;
+  std::size_t end_;
+  std::size_t rows_;
 };
+
+std::vector<Block> blocks_of(const Source& source, std::size_t least_rows) {
+  const std::vector<std::size_t> sizes = source.block_sizes();
+  std::vector<Block> blocks;
+  for (std::size_t first = 0, end = 0; first < sizes.size(); first = end) {
+    std::size_t rows = sizes[end++];
+    while (end < sizes.size() && rows < least_rows) rows += sizes[end++];
+    blocks.emplace_back(source, first, end, rows);
+  }
+  return blocks;
+}
 
 struct Output {
   std::string text;
@@ -64,13 +79,13 @@ class Predicting {
 
   void write(std::ostream& out, const Context& context) const {
     CsvWriter(out, options_.raw).row(header());
-    const std::vector<std::size_t> sizes = source_.block_sizes();
+    // Each block prepares the model anew, so a large model gets large blocks.
+    const std::vector<Block> blocks = blocks_of(source_, size_of(model_));
     Output total;
     const std::size_t at_once = 2 * usable_cores();
-    for (std::size_t first = 0; first < sizes.size(); first += at_once) {
-      std::vector<Output> outputs(std::min(at_once, sizes.size() - first));
-      context.parallel_for(outputs.size(),
-                           [&](std::size_t i) { outputs[i] = answer(Block(source_, first + i, sizes[first + i])); });
+    for (std::size_t first = 0; first < blocks.size(); first += at_once) {
+      std::vector<Output> outputs(std::min(at_once, blocks.size() - first));
+      context.parallel_for(outputs.size(), [&](std::size_t i) { outputs[i] = answer(blocks[first + i]); });
       for (const Output& output : outputs) {
         if (output.error) std::rethrow_exception(output.error);
         out << output.text;

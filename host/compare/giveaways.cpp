@@ -25,8 +25,10 @@ double roughness(std::span<const Row> rows, const Column& target, double enough)
 std::vector<std::string> find_giveaways(const Sample& sample, const Context& context) {
   std::vector<Row> shuffled(sample.rows());
   std::iota(shuffled.begin(), shuffled.end(), 0);
-  Random(1).shuffle(shuffled);
-  shuffled.resize(std::min(shuffled.size(), most_rows));
+  Random random(1);
+  const std::size_t count = std::min(shuffled.size(), most_rows);
+  for (std::size_t i = 0; i < count; ++i) std::swap(shuffled[i], shuffled[i + random.below(shuffled.size() - i)]);
+  shuffled.resize(count);
   const double by_chance = roughness(shuffled, sample.target, infinity);
   const double unavoidable = std::max(0.0, static_cast<double>(sample.class_count()) - 1);
   if (shuffled.size() < 30 || (unavoidable > 0 && by_chance < 10 + 2 * unavoidable)) return {};

@@ -33,14 +33,17 @@ double overlap_of(const PlannedTask& task) {
 
 /// Each row or group is a part of its own, until that would take too long.
 std::vector<std::vector<Row>> jackknife_parts(const Sample& test) {
-  std::vector<std::vector<Row>> units(test.groups ? test.groups->level_count() + 1 : test.rows());
-  for (Row row = 0; row < test.rows(); ++row) units[test.groups ? test.groups->codes()[row] : row].push_back(row);
-  std::erase_if(units, [](const auto& rows) { return rows.empty(); });
+  const auto unit_of = [&](Row row) { return test.groups ? test.groups->codes()[row] : row; };
+  std::vector<Row> part_of(test.groups ? test.groups->level_count() + 1 : test.rows());
+  for (Row row = 0; row < test.rows(); ++row) part_of[unit_of(row)] = 1;
+  std::vector<Row> units;
+  for (Row unit = 0; unit < part_of.size(); ++unit) {
+    if (part_of[unit] != 0) units.push_back(unit);
+  }
   Random(1).shuffle(units);
   std::vector<std::vector<Row>> parts(std::min(units.size(), std::clamp<std::size_t>(100'000 / test.rows(), 20, 300)));
-  for (std::size_t i = 0; i < units.size(); ++i)
-    std::ranges::copy(units[i], std::back_inserter(parts[i % parts.size()]));
-  for (std::vector<Row>& part : parts) std::ranges::sort(part);
+  for (std::size_t i = 0; i < units.size(); ++i) part_of[units[i]] = static_cast<Row>(i % parts.size());
+  for (Row row = 0; row < test.rows(); ++row) parts[part_of[unit_of(row)]].push_back(row);
   return parts;
 }
 

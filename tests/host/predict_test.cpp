@@ -68,6 +68,20 @@ TEST_F(Predict, DiffSaysWhereTwoModelsDisagreeAndWhoIsRight) {
                              HasSubstr("x > 89.5: they differ on 10 of 10 rows; there A is right on 100%, B on 0%")));
 }
 
+TEST_F(Predict, ALargeTreeAnswersEveryRowOfALongFileInOrder) {
+  std::string table = "x,y,padding\n";
+  Random random(1);
+  for (int row = 0; row < 6000; ++row)
+    table += std::to_string(random.uniform() + row * 7919 % 6000) + "," + std::to_string(row) + "," +
+             std::string(1000, 'p') + "\n";
+  write("long.csv", table);
+  write("long.yaml", "{data: {file: long.csv, target: y, use: [x]}, pipelines: {p: [cart]}, evaluate: {split: none}}");
+  const auto rows =
+      cells_of(output("assay run long.yaml >/dev/null && assay predict results/long/long/p.model.json long.csv"));
+  ASSERT_EQ(rows.size(), 6001);
+  for (int row = 0; row < 6000; ++row) ASSERT_EQ(rows[row + 1][0], std::to_string(row));
+}
+
 TEST_F(Predict, ADamagedModelGetsAClearError) {
   train("x,y\n1,a\n2,a\n4,b\n");
   for (const auto& [edit, message] :

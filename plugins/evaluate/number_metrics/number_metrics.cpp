@@ -8,9 +8,10 @@ namespace {
 using namespace assay;
 using Score = std::optional<double>;
 
-double mean_error_power(const Sample& test, const Predictions& predictions, double power) {
+template <int Power>
+double mean_error_power(const Sample& test, const Predictions& predictions) {
   return kit::mean_over_rows(test, [&](std::size_t row) {
-    return std::pow(std::abs(predictions.values[row] - test.target.numbers()[row]), power);
+    return std::pow(std::abs(predictions.values[row] - test.target.numbers()[row]), Power);
   });
 }
 
@@ -22,7 +23,7 @@ struct Rmse final : Metric {
             .lower_is_better = true};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
-    return std::sqrt(mean_error_power(test, predictions, 2));
+    return std::sqrt(mean_error_power<2>(test, predictions));
   }
 };
 
@@ -31,7 +32,7 @@ struct Mae final : Metric {
     return {.name = "mae", .summary = "The mean absolute error.", .tasks = {Task::regression}, .lower_is_better = true};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
-    return mean_error_power(test, predictions, 1);
+    return mean_error_power<1>(test, predictions);
   }
 };
 
@@ -41,7 +42,7 @@ struct R2 final : Metric {
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     const Outcome outcome = outcome_of(test);
-    return kit::ratio(outcome.squares - outcome.weight * mean_error_power(test, predictions, 2), outcome.squares);
+    return kit::ratio(outcome.squares - outcome.weight * mean_error_power<2>(test, predictions), outcome.squares);
   }
 };
 

@@ -16,8 +16,12 @@ std::vector<Row> shuffled_by_target(const Sample& sample, Random& random) {
   std::iota(rows.begin(), rows.end(), 0);
   random.shuffle(rows);
   if (sample.task() == Task::regression) {
-    std::ranges::stable_sort(rows, {}, [numbers = sample.target.numbers()](Row row) { return numbers[row]; });
-    return rows;
+    std::vector<double> numbers(rows.size());
+    std::ranges::transform(rows, numbers.begin(), [all = sample.target.numbers()](Row row) { return all[row]; });
+    const Column shuffled = Column::of_numbers("", numbers);
+    std::vector<Row> sorted(rows.size());
+    std::ranges::transform(shuffled.order(), sorted.begin(), [&](Row position) { return rows[position]; });
+    return sorted;
   }
   Parts by_class(sample.class_count());
   for (const Row row : rows) by_class[sample.target.codes()[row]].push_back(row);
