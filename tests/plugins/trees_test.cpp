@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <assay/kit/pruning.hpp>
+#include <assay/predict.hpp>
 #include <regex>
 #include <set>
 
@@ -20,6 +21,24 @@ std::multiset<std::string> outline(const std::string& text) {
                              match->str(4), match->str(5)));
   }
   return nodes;
+}
+
+TEST(Routing, AgreesWithTheTestsOneByOneAlsoWhileATreeIsBeingPruned) {
+  for (const auto& [numeric, nominal] : {std::pair(3U, 0U), {2, 2}, {0, 4}}) {
+    const Sample sample = random_sample({.rows = 1000, .numeric = numeric, .nominal = nominal, .missing = 0.1}, 3);
+    const Model model = fit("[cart]", sample);
+    const Table table = align(model, sample.inputs);
+    Tree tree = std::get<Tree>(model.form);
+    for (std::size_t node = 5; node < tree.nodes.size(); node += 7) tree.nodes[node].children.clear();
+    ASSERT_LT(preorder(tree).size(), tree.nodes.size());
+    const Buffer<std::uint32_t> leaves = leaves_of(tree, table, Context());
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      std::size_t node = 0;
+      while (!tree.nodes[node].is_leaf())
+        node = child_for(tree, node, table[tree.nodes[tree.nodes[node].children[0]].test.column][row]);
+      ASSERT_EQ(leaves[row], node);
+    }
+  }
 }
 
 TEST(Id3, GrowsWekasTrees) {

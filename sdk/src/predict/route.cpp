@@ -36,6 +36,7 @@ class Router {
     std::vector<std::uint32_t> depths(tree.nodes.size());
     std::vector<double> arrivals(tree.nodes.size());
     for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      if (!is_reached(node)) continue;
       if (tree.nodes[node].is_leaf()) arrivals[depths[node]] += tree.nodes[node].outcome.weight;
       for (const std::size_t child : tree.nodes[node].children) {
         step_of_[child] = static_cast<std::uint32_t>(nodes_.size());
@@ -43,7 +44,9 @@ class Router {
         depths[child] = depths[node] + 1;
       }
     }
-    for (std::size_t node = 0; node < tree.nodes.size(); ++node) set_step(node);
+    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      if (is_reached(node)) set_step(node);
+    }
     std::partial_sum(arrivals.begin(), arrivals.end(), arrivals.begin());
     usual_depth_ = std::ranges::lower_bound(arrivals, 0.85 * arrivals.back()) - arrivals.begin();
     // Waiting for one cell takes as long as fetching ten blocks ahead of time.
@@ -78,6 +81,9 @@ class Router {
 
  private:
   static constexpr std::size_t line_rows = 8;
+
+  /// A tree that is being pruned still holds the nodes that were cut off.
+  bool is_reached(std::size_t node) const { return node == 0 || step_of_[node] != 0; }
 
   void advance_line(std::uint32_t* at, std::size_t first) const {
     if (cells_.empty()) {

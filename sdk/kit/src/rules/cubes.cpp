@@ -149,7 +149,9 @@ bool cubes_pay(const Panels& panels, const Counts& counts, std::size_t length, d
   const auto bases = static_cast<double>(panels.bases);
   const double small_cubes = std::pow(bases, longest - 1) / std::tgamma(longest);
   const double bytes_each = sizeof(Cube) + sizeof(float) * (panel_columns + counts.classes() * bases / longest);
-  return small_cubes * bytes_each * static_cast<double>(most_bases + 1) < most_cube_bytes &&
+  // Each event multiplies the sum of the summands' sizes by up to 2.5, and that sum must be exact in single precision.
+  const bool is_exact = all * std::pow(2.5, longest) < 1U << 24U;
+  return is_exact && small_cubes * bytes_each * static_cast<double>(most_bases + 1) < most_cube_bytes &&
          in_rarer_sides < 0.7 * in_events && std::pow(in_events / events / all, longest - 1) >= least_share;
 }
 
