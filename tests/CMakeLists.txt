@@ -22,8 +22,12 @@ target_link_libraries(assay_tests PRIVATE assay_host assay_kit GTest::gtest_main
 target_precompile_headers(assay_tests PRIVATE ${assay_common_headers} <filesystem> <gmock/gmock.h> <assay/plugin.hpp>)
 add_dependencies(assay_tests assay)
 # A plugin by Clang loads into a host by GCC, but their sanitizers do not mix.
+set(authors_compiler clang++-19)
+if(ASSAY_SANITIZERS)
+  set(authors_compiler ${CMAKE_CXX_COMPILER})
+endif()
 set_source_files_properties(host/authoring_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  ASSAY_AUTHORS_COMPILER="$<IF:$<BOOL:${ASSAY_SANITIZERS}>,${CMAKE_CXX_COMPILER},clang++-19>")
+  ASSAY_AUTHORS_COMPILER="${authors_compiler}")
 set(long_tests "Readable.Small*:Rules.AreAs*:*.Seldom*:Packaging.*:Docs*:New/*")
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -${long_tests} PROPERTIES TIMEOUT 900)
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER ${long_tests} PROPERTIES TIMEOUT 3000 LABELS long)
