@@ -134,7 +134,8 @@ class Predicting {
       const Variable& found = table[i].variable();
       if (found.notation.percent)
         output.percent_columns.insert(found.name);
-      else if (inputs_[i]->notation.percent && table[i].is_numeric() && !table[i].order().empty())
+      else if (inputs_[i]->notation.percent && table[i].is_numeric() &&
+               !std::ranges::all_of(table[i].numbers(), [](double cell) { return std::isnan(cell); }))
         output.bare_columns.insert(found.name);
       if (table[i].level_count() > known) output.first_unseen[found.name] = found.levels[inputs_[i]->levels.size()];
       if (!table[i].has_missing() && table[i].level_count() <= known) continue;

@@ -2,12 +2,12 @@
 function(assay_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE assay::kit)
-    target_link_options(${name} PRIVATE LINKER:--as-needed)
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
   # An undefined symbol is then an error here, and not when the host loads the plugin. Clang's sanitizers leave some.
   if(NOT ASSAY_SANITIZERS AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
     target_link_options(${name} PRIVATE LINKER:--no-undefined)
   endif()
-set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
 # assay_add_plugin_test(NAME SOURCE...) builds GoogleTest tests of the plugin NAME, if GoogleTest is installed.

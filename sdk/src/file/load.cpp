@@ -12,6 +12,8 @@
 namespace assay {
 namespace {
 
+constexpr const char* not_a_model = "not a model; a run saves those as TASK/PIPELINE.model.json";
+
 template <class Read>
 auto list_of(const JsonView& value, const Read& read) {
   std::vector<std::decay_t<std::invoke_result_t<Read, const JsonView&>>> items;
@@ -192,7 +194,7 @@ Model model_from_json(std::string_view json) {
   simdjson::dom::parser parser;
   const JsonView file = JsonView::parse(json, parser);
   if (!file.is_map() || file["format"].copy().type() != Value::Type::integer || file["target"].is_null()) {
-    throw Error("not a model; a run saves those as TASK/PIPELINE.model.json");
+    throw Error(not_a_model);
   }
   if (file["format"].integer() != file_names::format) {
     throw Error(fmt::format("the model has format {}, and this assay reads format {}; use a later assay",
@@ -210,8 +212,7 @@ Model model_from_json(std::string_view json) {
 
 Model load_model(const std::string& path) {
   const FileBytes file = read_file(path);
-  if (!trimmed(file.bytes).starts_with('{'))
-    throw Error(path + ": not a model; a run saves those as TASK/PIPELINE.model.json");
+  if (!trimmed(file.bytes).starts_with('{')) throw Error(path + ": " + not_a_model);
 
   try {
     return model_from_json(file.bytes);

@@ -31,10 +31,8 @@ class PackingCounter final : public Counter {
 
 void Counts::count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base) {
   count_bases(frame, mask, mask_stride, first_base, panels_->bases, of(0) + first_base, size_, classes_);
-  const float* zeros = of(classes_ + 1);
-  for (std::size_t c = 0; c == 0 || c + 1 < classes_; ++c)
-    combine(of(c == 0 ? 0 : classes_), zeros, c + 1 < classes_ ? of(c + 1) : zeros, first_base, panels_->bases,
-            of(classes_));
+  const Summand counted{of(0) + first_base, size_, 1};
+  add_up({&counted, 1}, panels_->bases - first_base, of(0) + first_base, size_, classes_);
 }
 
 void Counts::count_all(const Frame& frame) {

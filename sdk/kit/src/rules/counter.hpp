@@ -7,11 +7,11 @@
 
 namespace assay::kit {
 
-/// The counts of every base, for each class, then for all of them, and last zeros.
+/// The counts of every base, for each class and last for all of them.
 class Counts {
  public:
   Counts(const Panels& panels, std::size_t classes)
-      : panels_(&panels), size_(panels.size()), classes_(classes), cells_((classes + 2) * size_) {}
+      : panels_(&panels), size_(panels.size()), classes_(classes), cells_((classes + 1) * size_) {}
 
   std::size_t classes() const { return classes_; }
   float* of(std::size_t then) { return &cells_[then * size_]; }
