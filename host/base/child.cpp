@@ -1,6 +1,7 @@
 #include "base/child.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -9,9 +10,13 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 #include <system_error>
+#include <thread>
 
+#include "base/signals.hpp"
+#include "base/stopwatch.hpp"
 #include "base/threads.hpp"
 
 namespace assay::host {
@@ -27,6 +32,24 @@ bool transfer_all(int descriptor, Byte* bytes, std::size_t size, const Transfer&
     size -= static_cast<std::size_t>(moved);
   }
   return true;
+}
+
+Attempt attempt(const std::function<std::string(std::size_t)>& work, std::size_t index) {
+  try {
+    return {.output = work(index)};
+  } catch (...) {
+    return {.failure = current_error()};
+  }
+}
+
+Attempt await_attempt(Child& child, double seconds) {
+  for (RunningTime time; !child.channel().wait(std::chrono::milliseconds(100));) {
+    if (time.seconds() > seconds) return {.failure = "did not finish in time", .is_fatal = true};
+  }
+  const std::optional<std::string> failure = child.channel().receive();
+  std::optional<std::string> output = child.channel().receive();
+  if (!failure || !output) return {.failure = child.cause_of_death(), .is_fatal = true};
+  return {std::move(*output), *failure};
 }
 
 }  // namespace
@@ -45,6 +68,13 @@ std::optional<std::string> Channel::receive() const {
   return message;
 }
 
+bool Channel::wait(std::chrono::microseconds longest) const {
+  pollfd request{descriptor_, POLLIN, 0};
+  const timespec timeout{longest / std::chrono::seconds(1),
+                         std::chrono::nanoseconds(longest % std::chrono::seconds(1)).count()};
+  return ppoll(&request, 1, &timeout, nullptr) > 0;
+}
+
 Child::Child(const std::function<void(const Channel&)>& body) {
   stop_threads();
   std::cout.flush();
@@ -56,6 +86,7 @@ Child::Child(const std::function<void(const Channel&)>& body) {
   channel_ = Channel(ends[pid_ == 0 ? 1 : 0]);
   if (pid_ != 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  reset_signals();
   try {
     if (getppid() == parent) body(channel_);
   } catch (...) {
@@ -77,10 +108,9 @@ std::string Child::cause_of_death() {
   waitpid(std::exchange(pid_, 0), &status, 0);
   if (!WIFSIGNALED(status)) return fmt::format("ended its process with status {}", WEXITSTATUS(status));
   const int signal = WTERMSIG(status);
-  if (signal == SIGALRM) return "did not finish in time";
+
   if (signal == SIGKILL) return "was killed with SIGKILL, as happens when memory runs out";
-  const char* name = sigabbrev_np(signal);
-  return fmt::format("crashed with signal {}, SIG{} ({})", signal, name == nullptr ? "?" : name, strsignal(signal));
+  return crash_text(signal);
 }
 
 std::string current_error() {
@@ -95,28 +125,39 @@ std::string current_error() {
   }
 }
 
-void rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt, unsigned seconds_each,
-              const std::function<void(std::size_t, const Mishap&)>& conclude) {
+void run_in_subprocess(std::size_t count, const std::function<std::string(std::size_t)>& work,
+                       const Isolation& isolation, const std::function<void(std::size_t, const Attempt&)>& conclude) {
+  if (isolation.in_process) {
+    for (std::size_t i = 0; i < count; ++i) conclude(i, attempt(work, i));
+    return;
+  }
   for (std::size_t done = 0; done < count;) {
     Child child([&](const Channel& parent) {
       dup2(STDERR_FILENO, STDOUT_FILENO);
       for (std::size_t i = done; i < count; ++i) {
-        alarm(seconds_each);
-        std::string cause;
-        try {
-          attempt(i);
-        } catch (...) {
-          cause = current_error();
-        }
-        parent.send(cause);
+        const Attempt result = attempt(work, i);
+        parent.send(result.failure);
+        parent.send(result.output);
       }
     });
-    while (done < count) {
-      const auto cause = child.channel().receive();
-      conclude(done++, {cause ? *cause : child.cause_of_death(), !cause});
-      if (!cause) break;
+    for (bool is_alive = true; is_alive && done < count; ++done) {
+      const Attempt result = await_attempt(child, isolation.seconds_each);
+      is_alive = !result.is_fatal;
+      conclude(done, result);
     }
   }
+}
+
+bool has_foreign_threads() {
+  stop_threads();
+  // A thread that has ended stays listed for a moment.
+  constexpr int looks = 20;
+  for (int look = 0; look < looks; ++look) {
+    std::error_code absent;
+    if (std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task", absent)) <= 1) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return true;
 }
 
 }  // namespace assay::host

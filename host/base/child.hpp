@@ -4,7 +4,9 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +22,8 @@ class Channel {
   bool send(std::string_view message) const;
   /// Waits for a message. Empty when the other end is gone.
   std::optional<std::string> receive() const;
+  /// Whether `receive` has something to return, at the latest after so long.
+  bool wait(std::chrono::microseconds longest) const;
 
  private:
   int descriptor_;
@@ -45,14 +49,23 @@ class Child {
 /// What the exception that is being handled says.
 std::string current_error();
 
-struct Mishap {
-  std::string cause;      ///< Empty when all went well.
+struct Attempt {
+  std::string output;
+  std::string failure;    ///< Empty when all went well.
   bool is_fatal = false;  ///< It ended or stalled the process, and did not just throw.
 };
 
-/// Runs `attempt(0)` to `attempt(count - 1)` in a child, and in a new one after each that is fatal. `conclude` hears
-/// of each in turn, while the child goes on.
-void rehearse(std::size_t count, const std::function<void(std::size_t)>& attempt, unsigned seconds_each,
-              const std::function<void(std::size_t, const Mishap&)>& conclude);
+struct Isolation {
+  double seconds_each = std::numeric_limits<double>::infinity();
+  bool in_process = false;  ///< No isolation after all, as for a debugger.
+};
+
+/// Runs `work(0)` to `work(count - 1)` in a child, and in a new one after each fatal failure. `conclude` hears of each
+/// in turn, while the child goes on.
+void run_in_subprocess(std::size_t count, const std::function<std::string(std::size_t)>& work,
+                       const Isolation& isolation, const std::function<void(std::size_t, const Attempt&)>& conclude);
+
+/// Whether a thread runs that is neither the caller nor one of the pool, and that a fork would therefore lack.
+bool has_foreign_threads();
 
 }  // namespace assay::host

@@ -3,7 +3,6 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <assay/error.hpp>
@@ -13,6 +12,8 @@
 
 #ifdef ASSAY_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
+
+#include <assay/memory.hpp>
 #endif
 
 namespace assay::host {
@@ -34,7 +35,7 @@ struct AtExit {
 
 /// oneTBB's state exists only between the first parallel loop and `stop_threads`.
 struct Pool {
-  std::size_t threads = usable_cores();
+  std::size_t threads = available_cores();
   std::optional<tbb::global_control> limit;
   std::mutex mutex;
 
@@ -51,10 +52,7 @@ Pool& pool() {
 
 }  // namespace
 
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
-}
+std::size_t thread_limit() { return pool().threads; }
 
 void limit_threads(std::size_t count) {
   stop_threads();

@@ -7,7 +7,8 @@
 
 namespace assay::host {
 
-std::size_t usable_cores();
+/// The pool's size: by default, all the cores that the process may use.
+std::size_t thread_limit();
 /// For the whole process, from now on.
 void limit_threads(std::size_t count);
 /// Ends the pool's threads, which a fork would not copy. The next parallel loop starts them again.

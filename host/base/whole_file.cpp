@@ -1,5 +1,6 @@
 #include "base/whole_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -8,14 +9,29 @@
 #include <fstream>
 #include <iostream>
 
+#include "base/signals.hpp"
+
 namespace assay::host {
 namespace {
 
 namespace fs = std::filesystem;
 
+[[noreturn]] void fail(const std::string& name) {
+  throw Error(fmt::format("{}: cannot be written: {}", name, std::strerror(errno)));
+}
+
 void write_to(std::ostream& out, const std::string& name, const Writer& write) {
   if (out) write(out);
-  if (!out.flush()) throw Error(fmt::format("{}: cannot be written: {}", name, std::strerror(errno)));
+  if (!out.flush()) fail(name);
+}
+
+/// Otherwise a power loss could leave the file's new name without its contents.
+void sync_to_disk(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail(file);
+  const bool is_synced = fdatasync(descriptor) == 0 || errno == EINVAL;
+  close(descriptor);
+  if (!is_synced) fail(file);
 }
 
 }  // namespace
@@ -24,6 +40,9 @@ void write_draft(const fs::path& draft, const Writer& write) {
   try {
     std::ofstream out(draft, std::ios::binary);
     write_to(out, draft.string(), write);
+    out.close();  // A network file system may report a full quota only now.
+    if (!out) fail(draft);
+    sync_to_disk(draft);
   } catch (...) {
     std::error_code ignored;
     fs::remove(draft, ignored);
@@ -47,6 +66,7 @@ void write_output(const fs::path& path, const Writer& write) {
   }
   const fs::path target = fs::weakly_canonical(path);
   const fs::path draft = fmt::format("{}.{}.partial", target.string(), getpid());
+  const RemovedOnSignal removed(draft);
   write_draft(draft, write);
   fs::rename(draft, target);
 }

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr unsigned seconds_for_a_check = 120;
+constexpr double seconds_for_a_check = 120;
 
 std::shared_ptr<const fs::path> scratch_folder() {
   std::string name = fs::temp_directory_path() / "assay-check-XXXXXX";
@@ -29,19 +29,14 @@ std::shared_ptr<const fs::path> scratch_folder() {
 
 /// Each check has a process of its own, so that one failure cannot cause the next. Returns why it failed.
 std::string failure_of(const Check& check, bool in_process) {
-  if (!in_process) {
-    std::string cause;
-    rehearse(
-        1, [&](std::size_t) { check.run(); }, seconds_for_a_check,
-        [&](std::size_t, const Mishap& mishap) { cause = mishap.cause; });
-    return cause;
-  }
-  try {
+  std::string failure;
+  const auto run = [&](std::size_t /*index*/) {
     check.run();
-    return "";
-  } catch (...) {
-    return current_error();
-  }
+    return std::string();
+  };
+  run_in_subprocess(1, run, {seconds_for_a_check, in_process},
+                    [&](std::size_t, const Attempt& attempt) { failure = attempt.failure; });
+  return failure;
 }
 
 }  // namespace

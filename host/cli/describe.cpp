@@ -49,6 +49,8 @@ std::string role_of(std::size_t column, const Dataset& data) {
   if (std::ranges::binary_search(data.targets, column)) return "target";
   if (column == data.group) return "group";
   if (column == data.weight) return "weight";
+  if (column == data.frequency) return "frequency";
+  if (column == data.time) return "time";
   if (!std::ranges::binary_search(data.inputs, column)) return "identifier";
   return data.table[column].is_constant() ? "constant" : "input";
 }
@@ -63,12 +65,9 @@ int describe_command(const Options& options, const Catalog& catalog) {
   const Dataset& data = loaded.value();
   std::vector<Value::List> lines(data.table.width() + 1, {"column", "role", "type", "missing", "values"});
   services.parallel_for(data.table.width(), [&](std::size_t i) {
-    constexpr std::array types{"numeric", "ordered", "nominal"};
     const Column& column = data.table[i];
     const Cells cells = column.is_numeric() ? numbers_in(column) : categories_in(column);
-    lines[i + 1] = {column.name(), role_of(i, data),
-                    column.variable().is_date ? "date" : types.at(static_cast<std::size_t>(column.variable().type)),
-                    cells.missing, cells.values};
+    lines[i + 1] = {column.name(), role_of(i, data), type_name(column.variable()), cells.missing, cells.values};
   });
   write_output("", [&](std::ostream& out) {
     out << printable(fmt::format("{}: {} and {}, read as {}", options.data, counted(data.table.rows, "row"),

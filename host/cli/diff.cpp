@@ -14,7 +14,7 @@
 #include "compare/disagreement.hpp"
 #include "run/fit.hpp"
 #include "run/trial.hpp"
-#include "tasks/dataset.hpp"
+#include "tasks/reading.hpp"
 
 namespace assay::host {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <assay/model_file.hpp>
 
+#include "base/signals.hpp"
 #include "base/whole_file.hpp"
 #include "cli/commands.hpp"
 #include "experiment/steps.hpp"
@@ -56,6 +57,7 @@ int export_command(const Options& options, const Catalog& catalog) {
         fmt::format("\"{}\" cannot express a {}, which {} is", format, name_of(form_of(model)), options.models[0]));
   }
   protect_inputs(options.out, options.models);
+  const CrashReport report(step.value().entry->with_plugin());
   write_output(options.out, [&](std::ostream& out) { step.value().create<Exporter>()->write(model, out); });
   return 0;
 }

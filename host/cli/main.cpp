@@ -1,9 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <assay/error.hpp>
-#include <csignal>
 
 #include "base/child.hpp"
 #include "base/log.hpp"
+#include "base/signals.hpp"
 #include "base/threads.hpp"
 #include "cli/commands.hpp"
 #include "experiment/keys.hpp"
@@ -70,8 +70,8 @@ class CommandLine {
 
   void add_table(CLI::App& app) {
     app.add_option("DATA", options_.data, "A table, or - for standard input")->required();
-    add_data_flags(app, {"target", "task", "use", "ignore", "types", "missing", "group", "weight", "positive", "costs",
-                         "decimal", "dates", "encoding", "sheet", "reader"});
+    add_data_flags(app, {"target", "task", "use", "ignore", "types", "missing", "group", "weight", "frequency", "time",
+                         "positive", "costs", "decimal", "dates", "percent", "header", "encoding", "sheet", "reader"});
     add_threads(app);
   }
 
@@ -175,7 +175,7 @@ class CommandLine {
 }  // namespace assay::host
 
 int main(int count, char** arguments) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  assay::host::handle_signals();
   try {
     return assay::host::CommandLine().run(count, arguments);
   } catch (...) {

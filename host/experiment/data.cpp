@@ -2,6 +2,7 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <assay/files.hpp>
 #include <assay/text.hpp>
 
 #include "experiment/keys.hpp"
@@ -72,7 +73,7 @@ std::vector<fs::path> find_files(const std::string& pattern, const fs::path& fol
   return files;
 }
 
-fs::path without_gz(const fs::path& file) { return file.extension() == ".gz" ? file.stem() : file.filename(); }
+fs::path without_gz(const fs::path& file) { return has_extension(file, ".gz") ? file.stem() : file.filename(); }
 
 std::optional<Step> reader_for(const Yaml& node, const fs::path& file, const Reading& reading) {
   Yaml step = node["reader"];
@@ -84,7 +85,7 @@ std::optional<Step> reader_for(const Yaml& node, const fs::path& file, const Rea
     }
   }
   if (step.is_scalar()) step.set(step.text, {.line = step.line});
-  for (const char* shorthand : {"encoding", "sheet"}) {
+  for (const char* shorthand : {"encoding", "sheet", "header"}) {
     if (!node[shorthand].is_null() && step.is_map() && !step.items.empty())
       step.items[0].set(shorthand, node[shorthand]);
   }
@@ -102,7 +103,11 @@ std::vector<DataSpec> read_data(const Yaml& node, const Reading& reading) {
   const auto column = [&](const std::string& name) {
     return setting(name).empty() ? std::nullopt : std::optional(Pattern{setting(name), node[name].line});
   };
-  DataSpec spec{.source = node, .group = column("group"), .weight = column("weight")};
+  DataSpec spec{.source = node,
+                .group = column("group"),
+                .weight = column("weight"),
+                .frequency = column("frequency"),
+                .time = column("time")};
   read_columns(node, reading, spec);
   setting("positive");
   if (!setting("task").empty()) spec.task = setting("task") == "regression" ? Task::regression : Task::classification;
@@ -110,6 +115,8 @@ std::vector<DataSpec> read_data(const Yaml& node, const Reading& reading) {
     spec.notation.decimal = setting("decimal") == "comma" ? DecimalMark::comma : DecimalMark::point;
   if (!setting("dates").empty())
     spec.notation.dates = setting("dates") == "day-first" ? DateOrder::day_first : DateOrder::month_first;
+  if (!setting("percent").empty())
+    spec.notation.bare = setting("percent") == "points" ? BarePercent::points : BarePercent::fraction;
   if (setting("file").empty()) {
     reading.problems.add(node.line, "`data` needs a `file` and a `target`");
     return {};

@@ -69,6 +69,8 @@ struct DataSpec {
   std::vector<std::pair<Pattern, std::vector<std::string>>> missing_by_column;
   std::optional<Pattern> group;
   std::optional<Pattern> weight;
+  std::optional<Pattern> frequency;
+  std::optional<Pattern> time;
   Step reader;
 
   bool targets_all() const { return targets.size() == 1 && targets[0].text == "*"; }

@@ -44,7 +44,7 @@ Value numbers_by_column(const Yaml& node) {
   for (const Yaml& column : node.items) {
     Value::List numbers;
     for (const Yaml& item : column.as_list()) {
-      const auto days = parse_date(item.text, DateOrder::unknown);
+      const auto days = parse_moment(item.text);
       numbers.push_back(days ? *days : number_of(item.text));
     }
     map.emplace_back(column.key, std::move(numbers));

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <assay/text.hpp>
 #include <map>
+#include <regex>
 #include <sstream>
 
 namespace assay::host {
@@ -129,6 +130,15 @@ class Builder final : public YAML::EventHandler {
   YAML::Mark mark_;
 };
 
+/// Its start, which is enough for a hint.
+std::string text_of_line(const std::string& text, std::size_t number) {
+  constexpr std::size_t longest = 1000;
+  std::istringstream lines(text);
+  std::string line;
+  for (std::size_t i = 0; i < number; ++i) std::getline(lines, line);
+  return line.substr(0, longest);
+}
+
 std::string scalar_text(const Value& value) {
   if (value.type() == Value::Type::number) return exact_text(value.number());
   return value.type() == Value::Type::text ? value.text() : to_json(value);
@@ -199,6 +209,8 @@ Yaml parse_yaml(std::string_view written, Problems& problems) {
     std::string cause = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR ? "a quote is not closed" : error.msg;
     if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR))
       cause += "; put quotes around a value that starts with *";
+    if (std::regex_search(text_of_line(text, line), std::regex(R"([\[{,][^"'\[{,]*\?)")))
+      cause += "; inside [] and {}, put quotes around a name that has a ?";
     if (text.starts_with('\t') || text.find("\n\t") != std::string_view::npos)
       cause += "; indent with spaces, not tabs";
     if (text.find("\u00A0") != std::string::npos)

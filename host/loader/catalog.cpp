@@ -6,12 +6,36 @@
 #include <set>
 #include <sstream>
 
+#include "base/bytes.hpp"
 #include "base/child.hpp"
 #include "base/log.hpp"
 #include "base/suggest.hpp"
 #include "loader/library.hpp"
 
+namespace assay {
+
+template <class Archive>
+void serialize(Archive& archive, Parameter& it) {
+  archive(it.name, it.type, it.fallback, it.help, it.minimum, it.maximum, it.open_bounds, it.choices, it.is_required,
+          it.example);
+}
+
+template <class Archive>
+void serialize(Archive& archive, Description& it) {
+  archive(it.name, it.summary, it.tasks, it.takes, it.gives, it.learns, it.disjoint, it.extensions, it.parameters);
+  archive(it.inputs.discretizer, it.inputs.missing, it.inputs.weights, it.inputs.constants, it.inputs.positions);
+  archive(it.lower_is_better, it.of_model, it.least, it.most, it.of_ranks);
+}
+
+}  // namespace assay
+
 namespace assay::host {
+
+template <class Archive>
+void serialize(Archive& archive, Entry& it) {
+  archive(it.kind, it.description, it.is_pooled, it.files);
+}
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -35,6 +59,17 @@ std::vector<fs::path> search_path(const std::vector<std::string>& given) {
 
 }  // namespace
 
+std::unique_ptr<Algorithm> Entry::create(const Parameters& parameters) const {
+  for (const Offer& offer : open_library(library)) {
+    if (offer.kind == kind && offer.description.name == name()) return offer.create(parameters);
+  }
+  throw Error(library.string() + " changed during the run");
+}
+
+std::string Entry::with_plugin() const {
+  return fmt::format("\"{}\" of the plugin {}", name(), library.filename().string());
+}
+
 bool Entry::has_parameter(const std::string& parameter) const {
   return std::ranges::count(description.parameters, parameter, &Parameter::name) > 0;
 }
@@ -55,18 +90,26 @@ std::vector<fs::path> find_libraries(const std::vector<std::string>& folders) {
 }
 
 Catalog::Catalog(const std::vector<fs::path>& libraries) {
-  constexpr unsigned seconds_to_load = 10;
+  constexpr double seconds_to_load = 10;
+  const std::set<std::string> own_files = loaded_files();
   const auto load = [&](std::size_t i) {
     check_library(libraries[i]);
-    open_library(libraries[i]);
+    std::vector<Entry> entries;
+    for (const Offer& offer : open_library(libraries[i]))
+      entries.push_back({offer.kind, offer.description, offer.is_pooled});
+    for (Entry& entry : entries) entry.files = linked_files(libraries[i], own_files);
+    return serialized(entries);
   };
-  rehearse(libraries.size(), load, seconds_to_load, [&](std::size_t i, const Mishap& mishap) {
-    if (!mishap.cause.empty()) {
+  run_in_subprocess(libraries.size(), load, {seconds_to_load}, [&](std::size_t i, const Attempt& attempt) {
+    if (!attempt.failure.empty()) {
       return log_notice(fmt::format("{} is left out: {}{}", libraries[i].string(),
-                                    mishap.is_fatal ? "while loading, it " : "", mishap.cause));
+                                    attempt.is_fatal ? "while loading, it " : "", attempt.failure));
     }
-    for (const Offer& offer : open_library(libraries[i])) {
-      const auto [place, is_new] = entries_.emplace(offer.description.name, Entry{offer, libraries[i]});
+    std::vector<Entry> entries;
+    deserialize(attempt.output, entries);
+    for (Entry& entry : entries) {
+      entry.library = libraries[i];
+      const auto [place, is_new] = entries_.emplace(entry.name(), entry);
       if (is_new) continue;
       log_notice(fmt::format("two plugins provide \"{}\"; {} is used, and not {}", place->first,
                              place->second.library.string(), libraries[i].string()));

@@ -6,8 +6,17 @@
 
 namespace assay::host {
 
-struct Entry : Offer {
+/// An algorithm. Its library is opened only in a process that creates it, so whatever threads it starts are there.
+struct Entry {
+  Kind kind = Kind::trainer;
+  Description description;
+  bool is_pooled = false;  ///< It is a PooledMetric.
   std::filesystem::path library;
+  std::vector<std::string> files;  ///< The library, and those that it links beyond the program's own.
+
+  std::unique_ptr<Algorithm> create(const Parameters& parameters) const;
+  /// For messages: `"cart" of the plugin cart.so`.
+  std::string with_plugin() const;
 
   const std::string& name() const { return description.name; }
   bool has_parameter(const std::string& parameter) const;

@@ -1,11 +1,16 @@
 #include "loader/library.hpp"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include <algorithm>
 #include <assay/files.hpp>
+#include <bit>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <vector>
 // Boost 1.74 lacks the three includes above.
 #include <boost/dll/library_info.hpp>
@@ -29,6 +34,18 @@ std::string tag_difference(const std::string& tag) {
   if (!tag.starts_with(ASSAY_TAG_PREFIX ASSAY_ABI ".")) return "for another version of assay's ABI";
   if (!tag.ends_with("." ASSAY_CONTAINERS)) return "with another setting of _GLIBCXX_DEBUG";
   return "with another standard library or string ABI (_GLIBCXX_USE_CXX11_ABI)";
+}
+
+std::vector<std::string> needed_by(const link_map& library) {
+  const char* strings = nullptr;
+  std::vector<std::size_t> offsets;
+  for (const ElfW(Dyn)* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) strings = std::bit_cast<const char*>(entry->d_un.d_ptr);
+    if (entry->d_tag == DT_NEEDED) offsets.push_back(entry->d_un.d_val);
+  }
+  std::vector<std::string> names;
+  for (const std::size_t offset : offsets) names.emplace_back(strings + offset);
+  return names;
 }
 
 void check_description(const Description& description) {
@@ -71,15 +88,44 @@ void check_library(const std::filesystem::path& file) {
   }
 }
 
-std::vector<Offer> open_library(const std::filesystem::path& file) {
+const std::vector<Offer>& open_library(const std::filesystem::path& file) {
   // Objects and exceptions from a plugin can outlive any owner, so its code must stay to the end.
-  static auto& opened = *new std::vector<boost::dll::shared_library>();
-  const auto& library = opened.emplace_back(std::filesystem::absolute(file), boost::dll::load_mode::rtld_now);
+  static auto& libraries = *new std::vector<boost::dll::shared_library>();
+  static auto& offered = *new std::map<std::filesystem::path, std::vector<Offer>>();
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = offered.find(file); found != offered.end()) return found->second;
+
+  const auto& library = libraries.emplace_back(std::filesystem::absolute(file), boost::dll::load_mode::rtld_now);
   if (!library.has("assay_plugin")) throw Error("it lacks the symbol assay_plugin");
   std::vector<Offer> offers;
   library.get<void (*const)(std::vector<Offer>&)>("assay_plugin")(offers);
   for (const Offer& offer : offers) check_description(offer.description);
-  return offers;
+  return offered[file] = std::move(offers);
+}
+
+std::set<std::string> loaded_files() {
+  std::set<std::string> files;
+  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+    static_cast<std::set<std::string>*>(found)->emplace(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+  return files;
+}
+
+std::vector<std::string> linked_files(const std::filesystem::path& file, std::set<std::string> known) {
+  std::vector<std::string> files;
+  std::vector<std::string> names{std::filesystem::absolute(file)};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    void* handle = dlopen(names[i].c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    link_map* library = nullptr;
+    if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&library)) != 0) continue;
+    if (!known.emplace(library->l_name).second) continue;
+    files.emplace_back(library->l_name);
+    std::ranges::move(needed_by(*library), std::back_inserter(names));
+  }
+  return files;
 }
 
 std::filesystem::path installation() { return boost::dll::program_location().parent_path().parent_path(); }

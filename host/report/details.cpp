@@ -108,14 +108,12 @@ class Detailer {
 
  private:
   List columns_view() const {
-    constexpr std::array types{"numeric", "ordered", "nominal"};
     List columns;
     for (const Column& column :
          std::span(task_.inputs.columns).first(std::min<std::size_t>(task_.inputs.width(), 200))) {
-      columns.emplace_back(
-          List{column.name(),
-               column.variable().is_date ? "date" : types.at(static_cast<std::size_t>(column.variable().type)),
-               column.is_numeric() ? Value() : column.level_count(), column.has_missing() ? "some" : "none"});
+      columns.emplace_back(List{column.name(), type_name(column.variable()),
+                                column.is_numeric() ? Value() : column.level_count(),
+                                column.has_missing() ? "some" : "none"});
     }
     return columns;
   }

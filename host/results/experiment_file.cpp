@@ -15,7 +15,8 @@ Value data_entry(std::span<const PlannedTask> tasks) {
   const DataSpec& spec = tasks[0].data->spec;
   const Sample& first = tasks[0].frame;
   Yaml entry = spec.source;
-  std::erase_if(entry.items, [](const Yaml& item) { return item.key == "encoding" || item.key == "sheet"; });
+  std::erase_if(entry.items,
+                [](const Yaml& item) { return item.key == "encoding" || item.key == "sheet" || item.key == "header"; });
   entry.set("file", yaml_of(spec.file == "-" ? "-" : std::filesystem::absolute(spec.file).string()));
   entry.set("name", yaml_of(spec.name));
   entry.set("reader", yaml_of(short_step(spec.reader)));

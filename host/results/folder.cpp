@@ -56,12 +56,11 @@ Folder::Folder(fs::path root, const std::vector<std::string>& planned)
   if (fs::create_directories(private_, error); error)
     throw Error(fmt::format("{}: cannot be written: {}", root_.string(), error.message()));
   lock_ = open((private_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  // Workers do not inherit this kind of lock, so it ends the moment that the run does.
-  if (lock_ < 0 || lockf(lock_, F_TLOCK, 0) != 0) {
-    throw Error(lock_ < 0
-                    ? fmt::format("{}: cannot be written: {}", root_.string(), std::strerror(errno))
-                    : fmt::format("another run is writing to {}; wait for it, or choose another folder with --out",
-                                  root_.string()));
+  if (lock_ < 0) throw Error(fmt::format("{}: cannot be written: {}", root_.string(), std::strerror(errno)));
+  // Workers do not inherit this kind of lock, so it ends the moment that the run does. Some file systems have no locks.
+  if (lockf(lock_, F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN)) {
+    throw Error(
+        fmt::format("another run is writing to {}; wait for it, or choose another folder with --out", root_.string()));
   }
   fs::remove_all(private_ / "drafts");
   fs::create_directory(private_ / "drafts");

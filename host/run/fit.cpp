@@ -124,7 +124,11 @@ class Fitter {
       if (!takes.empty() && std::ranges::count(takes, form_of(model)) == 0)
         throw Error(fmt::format("it cannot prune a {}", name_of(form_of(model))));
       sizes_.rows.push_back({step.name(), size_of(model)});
+      const auto* before_opaque = std::get_if<Opaque>(&model.form);
+      const std::shared_ptr<const Predictor> earlier = before_opaque != nullptr ? before_opaque->predictor : nullptr;
       model = step.create<Pruner>()->prune(std::move(model), sample_, refit, context);
+      if (auto* opaque = std::get_if<Opaque>(&model.form); opaque != nullptr && opaque->predictor != earlier)
+        opaque->maker = step.name();
       check(model, step);
     });
     sizes_.rows.back().emplace_back(size_of(model));
@@ -165,15 +169,14 @@ Model fit(const Chain& chain, const Sample& sample, const Fitting& fitting) {
 void restore(Model& model, const Catalog& catalog) {
   auto* opaque = std::get_if<Opaque>(&model.form);
   if (opaque == nullptr) return;
-  std::vector<std::string> names;
   for (const Value& step : model.steps) {
     const auto& [name, parameters] = step.map().at(0);
     const Entry* entry = catalog.find(name);
     if (entry == nullptr)
       throw Error(fmt::format(
           "the model is opaque and needs the plugin with \"{}\", which is not installed; see --plugins", name));
-    if (entry->kind == Kind::trainer)
-      opaque->predictor = make_step(*entry, parameters.map()).create<Trainer>()->restore(opaque->state.list().at(0));
+    if (opaque->maker.empty() ? entry->kind == Kind::trainer : name == opaque->maker)
+      opaque->predictor = make_step(*entry, parameters.map()).create<ModelMaker>()->restore(opaque->state.list().at(0));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <assay/cells.hpp>
+#include <assay/meaning.hpp>
 #include <assay/text.hpp>
 
 #include "base/suggest.hpp"
@@ -13,9 +14,10 @@ namespace {
 
 Code class_named(const std::string& name, const Variable& target) {
   const std::vector<std::size_t> found = find_names(name, target.levels);
-  if (found.size() != 1)
-    throw Error(fmt::format("\"{}\" has no class \"{}\"{}", target.name, name, suggestion(name, target.levels)));
-  return static_cast<Code>(found[0]);
+  if (found.size() == 1) return static_cast<Code>(found[0]);
+  const std::optional<Code> spelt = CellMeaning(target).code_of(name);
+  if (spelt && *spelt < target.levels.size()) return *spelt;
+  throw Error(fmt::format("\"{}\" has no class \"{}\"{}", target.name, name, suggestion(name, target.levels)));
 }
 
 Code usual_positive(const Variable& target, const Outcome& outcome) {
@@ -54,6 +56,8 @@ Costs read_costs(const Yaml& node, const Variable& target, const Outcome& outcom
 }
 
 }  // namespace
+
+Costs balanced_costs(const Outcome& outcome) { return uniform_costs(outcome, true); }
 
 void read_class_settings(const Yaml& data, Sample& sample, Problems& problems) {
   const Yaml& positive = data["positive"];

@@ -6,6 +6,9 @@
 
 namespace assay::host {
 
+/// Prices under which the errors on each class weigh the same in all.
+Costs balanced_costs(const Outcome& outcome);
+
 /// Sets the sample's positive class and costs from `data.positive` and `data.costs`.
 void read_class_settings(const Yaml& data, Sample& sample, Problems& problems);
 

@@ -7,9 +7,12 @@
 #include <assay/text.hpp>
 #include <unordered_map>
 
+#include "base/log.hpp"
+#include "base/signals.hpp"
 #include "base/stopwatch.hpp"
 #include "base/suggest.hpp"
 #include "tasks/identifiers.hpp"
+#include "tasks/reading.hpp"
 
 namespace assay::host {
 namespace {
@@ -19,8 +22,15 @@ struct Role {
   bool target = false;
   bool group = false;
   bool weight = false;
+  bool frequency = false;
+  bool time = false;
   bool for_resampler = false;
-  bool insisted = false;  ///< The user typed it or asked for it by name, so it is no identifier.
+  bool is_named_in_use = false;
+  bool is_typed = false;
+
+  /// Then it is no identifier.
+  bool is_insisted() const { return is_named_in_use || is_typed; }
+  bool is_needed() const { return input || target || group || weight || frequency || time || for_resampler; }
 };
 
 /// Decides from the header what each column is for and how to read it.
@@ -36,6 +46,8 @@ class Casting {
     cast_targets(source);
     for (const std::size_t column : single(spec.group)) roles[column] = {.group = true};
     for (const std::size_t column : single(spec.weight)) roles[column] = {.weight = true};
+    for (const std::size_t column : single(spec.frequency)) roles[column] = {.frequency = true};
+    cast_time(spec.time);
     if (split != nullptr) cast_for_resampler(*split);
     for (std::size_t column = 0; column < roles.size(); ++column) settle(roles[column], requests[column]);
   }
@@ -72,7 +84,8 @@ class Casting {
   void cast_inputs() {
     for (const Pattern& pattern : spec_.use) {
       for (const std::size_t column : matches(pattern))
-        roles[column] = {.input = true, .insisted = roles[column].insisted || names_[column] == pattern.text};
+        roles[column] = {.input = true,
+                         .is_named_in_use = roles[column].is_named_in_use || names_[column] == pattern.text};
     }
     for (const Pattern& pattern : spec_.ignore) {
       for (const std::size_t column : matches(pattern)) roles[column].input = false;
@@ -81,7 +94,7 @@ class Casting {
       for (const std::size_t column : matches(pattern)) {
         requests[column] = request;
         requests[column].notation = spec_.notation;
-        roles[column].insisted = true;
+        roles[column].is_typed = true;
       }
     }
     for (const auto& [pattern, spellings] : spec_.missing_by_column) {
@@ -103,18 +116,29 @@ class Casting {
     }
   }
 
+  void cast_time(const std::optional<Pattern>& pattern) {
+    for (const std::size_t column : single(pattern)) {
+      if (!roles[column].time && std::ranges::any_of(roles, &Role::time))
+        fail(pattern->line, "the split's column is not the one that `time` names");
+      roles[column] = {
+          .input = roles[column].is_named_in_use, .time = true, .is_named_in_use = roles[column].is_named_in_use};
+    }
+  }
+
   void cast_for_resampler(const Step& split) {
     for (const Parameter& parameter : split.entry->description.parameters) {
-      if (parameter.type != Parameter::Type::column || !split.parameters.has(parameter.name)) continue;
-      for (const std::size_t column : single(Pattern{split.parameters.text(parameter.name), split.line}))
-        roles[column].for_resampler = true;
+      if (!split.parameters.has(parameter.name)) continue;
+      const auto pattern = [&] { return Pattern{split.parameters.text(parameter.name), split.line}; };
+      if (parameter.type == Parameter::Type::time) cast_time(pattern());
+      if (parameter.type != Parameter::Type::column) continue;
+      for (const std::size_t column : single(pattern())) roles[column].for_resampler = true;
     }
   }
 
   void settle(const Role& role, ColumnRequest& request) const {
-    request.skip = !role.input && !role.target && !role.group && !role.weight && !role.for_resampler;
+    request.skip = !role.is_needed();
     if (role.group) request.type = Type::nominal;
-    if (role.weight) request.type = Type::numeric;
+    if (role.weight || role.frequency) request.type = Type::numeric;
     if (!role.target || request.type) return;
     request.may_be_classes = spec_.task != Task::regression;
     if (spec_.task && !spec_.targets_all())
@@ -160,7 +184,7 @@ void assign_roles(Dataset& data, const Source& source, const Casting& casting, c
     if (casting.requests[i].skip) continue;
     const Role& role = casting.roles[i];
     const Column& cells = data.table[column];
-    const std::string why_not = role.input && !role.insisted ? why_an_identifier(cells) : "";
+    const std::string why_not = role.input && !role.is_insisted() ? why_an_identifier(cells) : "";
     if (!why_not.empty())
       context.notice(fmt::format("{}: column \"{}\" is left out: {}. To use it, give its type under `types`",
                                  data.spec.file.string(), cells.name(), why_not));
@@ -168,6 +192,8 @@ void assign_roles(Dataset& data, const Source& source, const Casting& casting, c
     if (role.target && why_not.empty()) data.targets.push_back(column);
     if (role.group) data.group = column;
     if (role.weight) data.weight = column;
+    if (role.frequency) data.frequency = column;
+    if (role.time) data.time = column;
     if (role.for_resampler) data.for_resampler.push_back(column);
     data.holds_whole_numbers.push_back(
         role.target && !casting.requests[i].type && (source.declared(i).type != Type::nominal || data.spec.task) &&
@@ -180,55 +206,12 @@ void assign_roles(Dataset& data, const Source& source, const Casting& casting, c
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const Step& reader, const std::string& file, Context& context) {
-  std::unique_ptr<Source> source = reader.create<Reader>()->open(file, context);
-  const std::vector<std::string> names = source->header();
-  constexpr std::size_t most_columns = 5'000'000;
-  if (names.size() > most_columns)
-    throw Error(fmt::format("{}: it has {} columns, and the limit is {}", file, names.size(), most_columns));
-  std::unordered_map<std::string_view, std::size_t> seen;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto [first, is_new] = seen.emplace(names[i], i);
-    if (!is_new)
-      throw Error(fmt::format("{}: columns {} and {} are both named \"{}\"; rename one", file, first->second + 1, i + 1,
-                              names[i]));
-  }
-  return source;
-}
-
-Table read_like(const Variables& columns, const Source& source, const Notation& notation, const std::string& file,
-                const Context& context) {
-  const std::vector<std::string> names = source.header();
-  std::unordered_map<std::string_view, std::size_t> exact;
-  for (std::size_t i = 0; i < names.size(); ++i) exact.emplace(names[i], i);
-  std::vector<ColumnRequest> requests(names.size(), {.skip = true});
-  std::map<std::size_t, std::size_t> wanted_at;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const std::string& name = columns[i]->name;
-    const std::vector<std::size_t> found = exact.contains(name) ? std::vector{exact[name]} : find_names(name, names);
-    if (found.size() != 1 || !wanted_at.emplace(found[0], i).second)
-      throw Error(fmt::format("{}: it lacks the column \"{}\"{}", file, name, suggestion(name, names)));
-    ColumnRequest& request = requests[found[0]] = request_like(*columns[i]);
-    request.notation.decimal = notation.decimal;
-    request.notation.dates = notation.dates;
-    std::ranges::copy(notation.missing, std::back_inserter(request.notation.missing));
-  }
-  const Table read = read_table(source, requests, file, context);
-  Table table = read;
-  auto column = read.columns.begin();
-  for (const auto& [in_file, wanted] : wanted_at) {
-    Variable variable = column->variable();
-    variable.name = columns[wanted]->name;
-    table.columns[wanted] = column++->renamed(std::move(variable));
-  }
-  return table;
-}
-
 std::optional<Dataset> load_dataset(const DataSpec& spec, const Step* split, const PoolServices& services,
                                     Problems& problems) {
   const Stopwatch watch;
   Context context(services, 1);
   std::optional<Dataset> loaded;
+  const CrashReport report(spec.reader.entry->with_plugin(), spec.file);
   problems.attempt(0, [&] {
     const std::unique_ptr<Source> source = open_source(spec.reader, spec.file, context);
     const Casting casting(spec, split, *source, problems);
@@ -242,8 +225,19 @@ std::optional<Dataset> load_dataset(const DataSpec& spec, const Step* split, con
     loaded = std::move(data);
   });
   std::vector<std::string> notices = services.take_notices();
-  if (loaded) loaded->notices = std::move(notices);
+  if (loaded) {
+    loaded->notices = std::move(notices);
+  } else {
+    std::ranges::for_each(notices, log_notice);  // They may explain the failure, as one about further sheets does.
+  }
   return loaded;
+}
+
+const char* type_name(const Variable& variable) {
+  constexpr std::array types{"numeric", "ordered", "nominal"};
+  constexpr std::array calendars{"date", "month", "time"};
+  return variable.is_date ? calendars.at(static_cast<std::size_t>(variable.calendar))
+                          : types.at(static_cast<std::size_t>(variable.type));
 }
 
 }  // namespace assay::host

@@ -16,6 +16,8 @@ struct Dataset {
   std::vector<bool> holds_whole_numbers;  ///< By column: its few categories could as well be numbers.
   std::optional<std::size_t> group;
   std::optional<std::size_t> weight;
+  std::optional<std::size_t> frequency;
+  std::optional<std::size_t> time;
   std::vector<std::size_t> for_resampler;  ///< Columns that it names.
   std::vector<std::string> notices;
   std::string how_read;
@@ -26,11 +28,7 @@ struct Dataset {
 std::optional<Dataset> load_dataset(const DataSpec& spec, const Step* split, const PoolServices& services,
                                     Problems& problems);
 
-/// Opens the file and checks that no two columns have one name.
-std::unique_ptr<Source> open_source(const Step& reader, const std::string& file, Context& context);
-
-/// Reads the columns of another file as these were read, matched by name.
-Table read_like(const Variables& columns, const Source& source, const Notation& notation, const std::string& file,
-                const Context& context);
+/// "numeric", "date", "nominal" and so on.
+const char* type_name(const Variable& variable);
 
 }  // namespace assay::host

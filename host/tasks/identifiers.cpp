@@ -21,12 +21,45 @@ bool is_named_like_one(const std::string& name) {
          std::islower(static_cast<unsigned char>(name[name.size() - 3])) != 0;
 }
 
-/// `Loan No` and `account_number` are identifiers only if no value repeats, since `Page No` need not be one.
-bool is_named_like_a_serial(const std::string& name) {
-  const std::string folded = normalized(name, true);
-  const std::string_view words = std::string_view(folded).substr(0, folded.find_last_not_of('.') + 1);
-  const std::string_view last = words.substr(words.find_last_of("_ -.") + 1);
-  return std::ranges::count(std::array{"no", "nr", "number", "#", "key", "iid", "fid"}, last) > 0;
+/// In lower case: `key` of `CustomerKey`, and `no` of `Loan No.`
+std::string last_word(const std::string& name) {
+  const std::string words = name.substr(0, name.find_last_not_of('.') + 1);
+  std::size_t start = words.find_last_of("_ -.") + 1;
+  for (std::size_t i = start + 1; i < words.size(); ++i) {
+    if (std::islower(static_cast<unsigned char>(words[i - 1])) != 0 &&
+        std::isupper(static_cast<unsigned char>(words[i])) != 0)
+      start = i;
+  }
+  return normalized(words.substr(start), true);
+}
+
+/// With fewer rows, distinct values may well be chance.
+constexpr std::size_t enough_rows = 30;
+
+/// `Loan No` and `account_number` are identifiers only if no value repeats, since `Page No` need not be one. A name
+/// such as `index` or `order` also needs values without gaps.
+bool may_be_a_serial(const Column& column) {
+  const std::string word = last_word(column.name());
+  const auto is_among = [&](std::initializer_list<const char*> words) { return std::ranges::count(words, word) > 0; };
+  const bool is_plain = is_among({"no", "nr", "num", "number", "#", "key", "pk", "sk", "iid", "fid"});
+  const bool is_vague = is_among({"index", "idx", "row", "record", "case", "obs", "serial", "seq", "code", "ref",
+                                  "order", "subject", "patient", "customer"});
+  if ((!is_plain && !is_vague) || column.size() < enough_rows) return false;
+  if (!std::ranges::all_of(column.numbers(), [](double cell) { return cell == std::floor(cell); })) return false;
+  const auto [low, high] = std::ranges::minmax(column.numbers());
+  return is_plain || high - low + 1 == static_cast<double>(column.size());
+}
+
+/// Nearly all its texts occur once, and they are much of the column. A few stock phrases may fill the rest.
+bool is_free_text(const Column& column) {
+  constexpr double share_of_texts = 0.9;
+  constexpr double share_of_cells = 0.2;
+  if (column.level_count() < enough_rows) return false;
+  std::vector<Row> counts(column.level_count() + 1);
+  for (std::size_t row = 0; row < column.size(); ++row) ++counts[column.codes()[row]];
+  const auto cells = static_cast<double>(column.size() - counts.back());
+  const auto single = static_cast<double>(std::count(counts.begin(), counts.end() - 1, 1));
+  return single >= share_of_texts * column.level_count() && single >= share_of_cells * cells;
 }
 
 bool all_distinct(const Column& column) {
@@ -43,16 +76,13 @@ bool all_distinct(const Column& column) {
 
 std::string why_an_identifier(const Column& column) {
   const bool named = is_named_like_one(column.name());
-  if (!named && column.is_numeric()) {
-    const auto is_whole = [](double cell) { return cell == std::floor(cell); };
-    const bool is_serial =
-        is_named_like_a_serial(column.name()) && column.size() >= 30 && std::ranges::all_of(column.numbers(), is_whole);
-    if (!is_serial) return "";
-  }
+  if (!named && column.is_numeric() && !may_be_a_serial(column)) return "";
   if (all_distinct(column))
     return named || column.is_numeric() || column.level_count() > 2
                ? "it is an identifier, with a different value in every row"
                : "";
+  if (!named && !column.is_numeric() && is_free_text(column))
+    return "it is free text, with a different value in most rows";
   if (!named || column.name().empty()) return "";
   return "it is named like an identifier, and its values repeat. If rows that share one belong together, set `group: " +
          column.name() + "`";

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "tasks/classes.hpp"
+#include "tasks/duplicates.hpp"
 
 namespace assay::host {
 namespace {
@@ -37,32 +38,84 @@ Task kind_of_whole_numbers(const Column& target, const std::vector<const Entry*>
       target.name(), target.level_count()));
 }
 
+void check_row(const Dataset& data, Row row) {
+  for (const auto& [column, role] : {std::pair(data.weight, "weight"), std::pair(data.frequency, "frequency")}) {
+    if (column && !(data.table[*column][row] >= 0))
+      throw Error(fmt::format("row {} has a {} that is missing or negative", row + 1, role));
+  }
+  for (const auto& [column, role] : {std::pair(data.group, "group"), std::pair(data.time, "time")}) {
+    if (column && std::isnan(data.table[*column][row]))
+      throw Error(fmt::format("row {} has no {}; give it one in \"{}\"", row + 1, role, data.table[*column].name()));
+  }
+}
+
 /// The rows that have a target and a weight, with a notice of the others.
 std::vector<Row> usable_rows(const Dataset& data, const Column& target, std::vector<std::string>& notices) {
   std::vector<Row> rows;
   std::size_t unweighted = 0;
-  double total = 0;
   for (Row row = 0; row < target.size(); ++row) {
     if (std::isnan(target[row])) continue;
-    const double weight = data.weight ? data.table[*data.weight][row] : 1;
-    if (!(weight >= 0)) throw Error(fmt::format("row {} has a weight that is missing or negative", row + 1));
-    if (data.group && std::isnan(data.table[*data.group][row]))
-      throw Error(fmt::format("row {} has no group; give it one in \"{}\"", row + 1, data.table[*data.group].name()));
-    if (weight > 0)
-      rows.push_back(row);
-    else
+    check_row(data, row);
+    const auto is_zero = [&](std::optional<std::size_t> column) { return column && data.table[*column][row] == 0; };
+    if (is_zero(data.weight) || is_zero(data.frequency))
       ++unweighted;
-    total += weight;
+    else
+      rows.push_back(row);
   }
   if (const std::size_t lacking = target.size() - rows.size() - unweighted; lacking > 0)
     notices.push_back(fmt::format("left out {} with no \"{}\"", counted(lacking, "row"), target.name()));
-  if (unweighted > 0) notices.push_back(fmt::format("left out {} of weight 0", counted(unweighted, "row")));
-  if (total < 0.999 * static_cast<double>(rows.size())) {
+  if (unweighted > 0)
     notices.push_back(
-        fmt::format("the {} weights add up to {}, which limits and standard errors take as the number of rows",
-                    rows.size(), rounded_text(total)));
-  }
+        fmt::format("left out {} of {} 0", counted(unweighted, "row"), data.weight ? "weight" : "frequency"));
   return rows;
+}
+
+/// Multiplies the sample's frequencies by relative weights, scaled to add up to Kish's effective number of rows.
+void apply_relative_weights(const Column& relative, Sample& sample) {
+  if (relative.is_constant()) return;
+  const double largest = std::ranges::max(relative.numbers());
+  std::vector<double> weights(sample.rows());
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    const double share = relative[row] / largest;
+    weights[row] = sample.weight(row) * share;
+    sum += weights[row];
+    squares += weights[row] * share;
+  }
+  // Rounded, so that the last bits of the scale cannot settle a tie.
+  for (double& weight : weights)
+    weight = std::max(static_cast<float>(weight * sum / squares), std::numeric_limits<float>::min());
+  sample.weights = Column::of_numbers(relative.name(), weights);
+  sample.has_relative_weights = true;
+}
+
+Column as_times(const Column& column) {
+  if (column.is_numeric()) return column;
+  if (column.variable().type == Type::nominal)
+    throw Error(
+        fmt::format("\"{}\" cannot order the rows: it needs dates or numbers, or its values in order under `types`",
+                    column.name()));
+  std::vector<double> positions(column.size());
+  for (std::size_t row = 0; row < positions.size(); ++row) positions[row] = column[row];
+  return Column::of_numbers(column.name(), positions);
+}
+
+Sample frame_of(const Dataset& data, std::size_t target, const RowSet& rows, std::vector<std::string>& notices) {
+  const auto part = [&](std::optional<std::size_t> column) {
+    return column ? std::optional(data.table[*column].take(rows)) : std::nullopt;
+  };
+  Sample frame{{.rows = rows.size()}, data.table[target].take(rows), part(data.frequency), part(data.group)};
+  frame.frequencies = frame.weights;
+  if (const double total = frame.weights ? outcome_of(frame).weight : infinity;
+      total < 0.999 * static_cast<double>(rows.size())) {
+    notices.push_back(fmt::format(
+        "the {} frequencies add up to {}, which is taken as the number of rows; shares belong under `weight`",
+        rows.size(), rounded_text(total)));
+  }
+  if (const auto relative = part(data.weight)) apply_relative_weights(*relative, frame);
+  if (const auto times = part(data.time)) frame.times = as_times(*times);
+  return frame;
 }
 
 void check_learnable(const Sample& frame, const Table& inputs) {
@@ -88,21 +141,29 @@ Table columns_at(const Table& table, const std::vector<std::size_t>& positions, 
   return chosen;
 }
 
-TaskData make_task(const Dataset& data, std::size_t target, const Context& context) {
+/// Groups already say which rows belong together.
+std::optional<Column> duplicates_in(const Dataset& data, const Context& context) {
+  if (data.group) return std::nullopt;
+  std::vector<std::size_t> columns;
+  std::ranges::set_union(data.inputs, data.targets, std::back_inserter(columns));
+  if (data.time) columns.push_back(*data.time);
+  return find_duplicates(columns_at(data.table, columns, data.table.width()), context);
+}
+
+TaskData make_task(const Dataset& data, std::size_t target, const std::optional<Column>& duplicates,
+                   const Context& context) {
   std::vector<std::string> notices;
   std::vector<Row> rows = usable_rows(data, data.table[target], notices);
   const RowSet usable(rows);
   rows.push_back(static_cast<Row>(data.file_rows));
-  const auto part = [&](std::optional<std::size_t> column) {
-    return column ? std::optional(data.table[*column].take(usable)) : std::nullopt;
-  };
-  TaskData task{
-      .name = data.targets.size() > 1 ? data.spec.name + "." + data.table[target].name() : data.spec.name,
-      .inputs = columns_at(data.table, data.inputs, target),
-      .for_resampler = columns_at(data.table, data.for_resampler, target).take(usable, context),
-      .frame = {{.rows = usable.size()}, data.table[target].take(usable), part(data.weight), part(data.group)},
-      .file_rows = std::make_shared<std::vector<Row>>(std::move(rows))};
+
+  TaskData task{.name = data.targets.size() > 1 ? data.spec.name + "." + data.table[target].name() : data.spec.name,
+                .inputs = columns_at(data.table, data.inputs, target),
+                .for_resampler = columns_at(data.table, data.for_resampler, target).take(usable, context),
+                .frame = frame_of(data, target, usable, notices),
+                .file_rows = std::make_shared<std::vector<Row>>(std::move(rows))};
   check_learnable(task.frame, task.inputs);
+  if (duplicates) task.frame.duplicates = duplicates->take(usable);
   if (data.targets.size() == 1) task.inputs = task.inputs.take(usable, context);
   for (const std::string& notice : notices) task.notices.push_back(task.name + ": " + notice);
   return task;
@@ -128,6 +189,7 @@ std::vector<TaskData> make_tasks(Dataset dataset, const std::vector<const Entry*
       if (kind == Task::regression) data->table.columns[target] = as_numbers(data->table[target]);
     });
   }
+  const std::optional<Column> duplicates = duplicates_in(*data, context);
   std::vector<TaskData> tasks;
   for (const std::size_t target : data->targets) {
     if (data->spec.targets_all() && data->table[target].is_constant() && data->table.rows > 1) {
@@ -136,7 +198,7 @@ std::vector<TaskData> make_tasks(Dataset dataset, const std::vector<const Entry*
       continue;
     }
     try {
-      TaskData task = make_task(*data, target, context);
+      TaskData task = make_task(*data, target, duplicates, context);
       task.data = data;
       if (!tasks.empty() && *tasks.back().file_rows == *task.file_rows) task.file_rows = tasks.back().file_rows;
       read_class_settings(data->spec.source, task.frame, problems);

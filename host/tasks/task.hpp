@@ -14,6 +14,7 @@ struct TaskData {
   std::shared_ptr<const std::vector<Row>> file_rows;  ///< As a resampler gets them.
   std::vector<std::string> notices;
 
+  bool has_balanced_costs() const { return data->spec.source["costs"].is_scalar(); }
   Task kind() const { return frame.task(); }
   /// As the results count it: from 1, in the file that it came from.
   std::size_t row_number(Row row) const;

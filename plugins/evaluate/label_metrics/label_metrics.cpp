@@ -40,16 +40,17 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return sum;
 }
 
-Description about(std::string name, std::string summary, bool lower_is_better = false) {
+Description about(std::string name, std::string summary, double least = 0) {
   return {.name = std::move(name),
           .summary = std::move(summary),
           .tasks = {Task::classification},
-          .lower_is_better = lower_is_better};
+          .least = least,
+          .most = 1};
 }
 
-class TallyMetric : public Metric {
+class TallyMetric : public PooledMetric {
  public:
-  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const final {
+  Score score_rows(const Sample& test, const Predictions& predictions) const final {
     return of(Tally(test, predictions), test);
   }
 
@@ -57,9 +58,12 @@ class TallyMetric : public Metric {
   virtual Score of(const Tally& tally, const Sample& test) const = 0;
 };
 
-struct Accuracy final : TallyMetric {
+struct Accuracy final : Metric {
   static Description describe() { return about("accuracy", "The share of rows whose class is predicted rightly."); }
-  Score of(const Tally& t, const Sample& /*test*/) const override { return ratio(t.total_right, t.total); }
+  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+    const Tally tally(test, predictions);
+    return ratio(tally.total_right, tally.total);
+  }
 };
 
 struct BalancedAccuracy final : TallyMetric {
@@ -73,7 +77,7 @@ struct BalancedAccuracy final : TallyMetric {
 };
 
 struct Kappa final : TallyMetric {
-  static Description describe() { return about("kappa", "Cohen's kappa: the agreement beyond chance."); }
+  static Description describe() { return about("kappa", "Cohen's kappa: the agreement beyond chance.", -1); }
   Score of(const Tally& t, const Sample& /*test*/) const override {
     const double chance = dot(t.actual, t.predicted);
     return ratio(t.total_right * t.total - chance, t.total * t.total - chance);
@@ -82,7 +86,7 @@ struct Kappa final : TallyMetric {
 
 struct Mcc final : TallyMetric {
   static Description describe() {
-    return about("mcc", "Matthews' correlation between the actual and predicted classes.");
+    return about("mcc", "Matthews' correlation between the actual and predicted classes.", -1);
   }
   Score of(const Tally& t, const Sample& /*test*/) const override {
     const double square = t.total * t.total;
@@ -127,9 +131,18 @@ struct F1 final : TallyMetric {
   }
 };
 
-struct Cost final : TallyMetric {
-  static Description describe() { return about("cost", "The mean price of the answers under `data.costs`.", true); }
-  Score of(const Tally& t, const Sample& /*test*/) const override { return ratio(t.cost, t.total); }
+struct Cost final : Metric {
+  static Description describe() {
+    return {.name = "cost",
+            .summary = "The mean price of the answers under `data.costs`.",
+            .tasks = {Task::classification},
+            .lower_is_better = true,
+            .least = 0};
+  }
+  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+    const Tally tally(test, predictions);
+    return ratio(tally.cost, tally.total);
+  }
 };
 
 }  // namespace

@@ -15,32 +15,40 @@ double mean_error_power(const Sample& test, const Predictions& predictions) {
   });
 }
 
-struct Rmse final : Metric {
+struct Rmse final : PooledMetric {
   static Description describe() {
     return {.name = "rmse",
             .summary = "The root of the mean squared error.",
             .tasks = {Task::regression},
-            .lower_is_better = true};
+            .lower_is_better = true,
+            .least = 0};
   }
-  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+  Score score_rows(const Sample& test, const Predictions& predictions) const override {
     return std::sqrt(mean_error_power<2>(test, predictions));
   }
 };
 
 struct Mae final : Metric {
   static Description describe() {
-    return {.name = "mae", .summary = "The mean absolute error.", .tasks = {Task::regression}, .lower_is_better = true};
+    return {.name = "mae",
+            .summary = "The mean absolute error.",
+            .tasks = {Task::regression},
+            .lower_is_better = true,
+            .least = 0};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     return mean_error_power<1>(test, predictions);
   }
 };
 
-struct R2 final : Metric {
+struct R2 final : PooledMetric {
   static Description describe() {
-    return {"r2", "The share of the test rows' variance that the predictions explain.", {Task::regression}};
+    return {.name = "r2",
+            .summary = "The share of the test rows' variance that the predictions explain.",
+            .tasks = {Task::regression},
+            .most = 1};
   }
-  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
+  Score score_rows(const Sample& test, const Predictions& predictions) const override {
     const Outcome outcome = outcome_of(test);
     return kit::ratio(outcome.squares - outcome.weight * mean_error_power<2>(test, predictions), outcome.squares);
   }

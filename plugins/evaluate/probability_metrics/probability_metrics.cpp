@@ -30,9 +30,18 @@ std::vector<Point> roc_curve(const Sample& test, const Predictions& predictions,
   return curve;
 }
 
-class CurveMetric : public Metric {
+Description about_curve(std::string name, std::string summary) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .tasks = {Task::classification},
+          .least = 0,
+          .most = 1,
+          .of_ranks = true};
+}
+
+class CurveMetric : public PooledMetric {
  public:
-  Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const final {
+  Score score_rows(const Sample& test, const Predictions& predictions) const final {
     return kit::against_the_rest(test, [&](Code positive) -> Score {
       const std::vector<Point> curve = roc_curve(test, predictions, positive);
       if (curve.back().negatives == 0 || curve.back().positives == 0) return std::nullopt;
@@ -49,8 +58,7 @@ class CurveMetric : public Metric {
 
 struct Auc final : CurveMetric {
   static Description describe() {
-    return {
-        "auc", "The area under the ROC curve: how often a positive ranks above a negative.", {Task::classification}};
+    return about_curve("auc", "The area under the ROC curve: how often a positive ranks above a negative.");
   }
   double advance(double value, Point from, Point to, Point all) const override {
     return value +
@@ -60,8 +68,7 @@ struct Auc final : CurveMetric {
 
 struct AveragePrecision final : CurveMetric {
   static Description describe() {
-    return {
-        "average-precision", "The mean of the precisions at which the positives are found.", {Task::classification}};
+    return about_curve("average-precision", "The mean of the precisions at which the positives are found.");
   }
   double advance(double value, Point from, Point to, Point all) const override {
     return value + (to.positives - from.positives) / all.positives * to.positives / (to.positives + to.negatives);
@@ -70,7 +77,7 @@ struct AveragePrecision final : CurveMetric {
 
 struct Ks final : CurveMetric {
   static Description describe() {
-    return {"ks", "Kolmogorov and Smirnov's distance between the scores of the two classes.", {Task::classification}};
+    return about_curve("ks", "Kolmogorov and Smirnov's distance between the scores of the two classes.");
   }
   double advance(double value, Point /*from*/, Point to, Point all) const override {
     return std::max(value, std::abs(to.positives / all.positives - to.negatives / all.negatives));
@@ -82,7 +89,8 @@ struct LogLoss final : Metric {
     return {.name = "log-loss",
             .summary = "The mean of -ln p for the actual class, with p at least 1e-15.",
             .tasks = {Task::classification},
-            .lower_is_better = true};
+            .lower_is_better = true,
+            .least = 0};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     return kit::mean_over_rows(test, [&](std::size_t row) {
@@ -96,7 +104,8 @@ struct Brier final : Metric {
     return {.name = "brier",
             .summary = "The mean squared error of the probability, or with over two classes of them all.",
             .tasks = {Task::classification},
-            .lower_is_better = true};
+            .lower_is_better = true,
+            .least = 0};
   }
   Score score(const Model& /*model*/, const Sample& test, const Predictions& predictions) const override {
     return kit::mean_over_rows(test, [&](std::size_t row) {

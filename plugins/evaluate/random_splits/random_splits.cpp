@@ -26,11 +26,17 @@ class CrossValidation final : public Resampler {
     if (repeats_ * sample.rows() > 2'000'000'000 || repeats_ * std::min(folds_, sample.rows()) > 10'000'000) {
       throw Error("so many repeats would not fit in memory; lower \"repeats\"");
     }
+    if (sample.times && repeats_ > 1)
+      throw Error("rows in time order have only one set of folds; leave out \"repeats\"");
     std::vector<Split> splits;
     for (std::size_t repeat = 0; repeat < repeats_; ++repeat) {
-      for (auto& fold : kit::make_folds(sample, folds_, context.random())) splits.push_back({std::move(fold)});
+      std::ranges::move(kit::cross_validation(sample, folds_, context.random()), std::back_inserter(splits));
     }
-    if (const std::size_t made = splits.size() / repeats_; made < folds_) {
+    if (sample.times) {
+      context.notice(
+          fmt::format("each of the {} folds is a stretch of {}, and is tested by a model of the rows before it",
+                      splits.size(), sample.times->name()));
+    } else if (const std::size_t made = splits.size() / repeats_; made < folds_) {
       context.notice(
           fmt::format("cross-validation has {} folds, one for each {}", made, sample.groups ? "group" : "row"));
     }
@@ -42,13 +48,11 @@ class CrossValidation final : public Resampler {
   std::size_t repeats_;
 };
 
-/// The rows of each group or, without groups, each row alone.
-std::vector<std::vector<Row>> units_of(const Sample& sample) {
+std::vector<std::vector<Row>> units_in_any_order(const Sample& sample) {
+  if (sample.times)
+    throw Error("it would train on later rows than it tests on; with `time`, use time-series or holdout");
   kit::require_two_units(sample);
-  std::vector<std::vector<Row>> units(sample.groups ? sample.groups->level_count() + 1 : sample.rows());
-  for (Row row = 0; row < sample.rows(); ++row) units[sample.groups ? sample.groups->codes()[row] : row].push_back(row);
-  std::erase_if(units, [](const auto& rows) { return rows.empty(); });
-  return units;
+  return kit::units_of(sample);
 }
 
 class LeaveOneOut final : public Resampler {
@@ -62,7 +66,7 @@ class LeaveOneOut final : public Resampler {
   std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/,
                            Context& /*context*/) const override {
     std::vector<Split> splits;
-    for (std::vector<Row>& unit : units_of(sample)) splits.push_back({std::move(unit)});
+    for (std::vector<Row>& unit : units_in_any_order(sample)) splits.push_back({std::move(unit)});
     return splits;
   }
 };
@@ -80,7 +84,7 @@ class Bootstrap final : public Resampler {
   std::vector<Split> split(const Sample& sample, std::span<const Row> /*file_rows*/, Context& context) const override {
     if (repeats_ * sample.rows() > 1'000'000'000)
       throw Error("so many repeats would not fit in memory; lower \"repeats\"");
-    const std::vector<std::vector<Row>> units = units_of(sample);
+    const std::vector<std::vector<Row>> units = units_in_any_order(sample);
     std::vector<Split> splits;
     while (splits.size() < repeats_) {
       std::vector<Row> copies(sample.rows());

@@ -7,8 +7,11 @@ using namespace assay;
 
 struct Size final : Metric {
   static Description describe() {
-    return {
-        .name = "size", .summary = "The model's leaves, rules or terms.", .lower_is_better = true, .of_model = true};
+    return {.name = "size",
+            .summary = "The model's leaves, rules or terms.",
+            .lower_is_better = true,
+            .of_model = true,
+            .least = 0};
   }
   std::optional<double> score(const Model& model, const Sample& /*test*/,
                               const Predictions& /*predictions*/) const override {
@@ -22,7 +25,8 @@ struct Conditions final : Metric {
     return {.name = "conditions",
             .summary = "The tests on all paths, or in all rules or terms.",
             .lower_is_better = true,
-            .of_model = true};
+            .of_model = true,
+            .least = 0};
   }
   std::optional<double> score(const Model& model, const Sample& /*test*/,
                               const Predictions& /*predictions*/) const override {

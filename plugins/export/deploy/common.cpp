@@ -16,30 +16,20 @@ std::vector<std::string> listed_texts(const Condition& condition, const Variable
   }
   std::vector<std::string> texts;
   for (const Code level : levels) texts.push_back(variable.levels[level]);
-  for (const auto& [spelling, level] : variable.notation.spellings) {
-    if (std::ranges::binary_search(levels, level)) texts.push_back(spelling);
-  }
   return texts;
 }
 
-std::vector<std::string> missing_texts(const Variable& variable) {
-  std::vector<std::string> texts{"",        "NA",      "?",     "N/A",   "n/a",    "NULL",  "null",
-                                 "Null",    "NaN",     "nan",   "NAN",   "<NA>",   "\\N",   "#N/A",
-                                 "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"};
-  std::erase_if(texts, [&](const std::string& text) { return std::ranges::count(variable.levels, text) > 0; });
-  std::ranges::copy(variable.notation.missing, std::back_inserter(texts));
-  return texts;
-}
-
-std::vector<double> missing_codes(const Variable& variable) {
-  std::vector<double> codes;
-  if (variable.type != Type::numeric) return codes;
-  for (const std::string& text : variable.notation.missing) {
-    const auto code =
-        variable.is_date ? parse_date(text, variable.notation.dates) : parse_number(text, DecimalMark::point);
-    if (code) codes.push_back(*code);
+std::optional<std::vector<std::string>> decimals_to_spare(const CellMeaning& meaning) {
+  std::vector<std::string> spared;
+  bool has_numbers = false;
+  for (const std::vector<std::string>& texts : meaning.texts()) {
+    for (const std::string& text : texts) {
+      has_numbers = has_numbers || without_last_zeros(text + ".0") == text || without_last_zeros(text + "0") == text;
+      const std::string_view plain = without_last_zeros(text);
+      if (meaning.code_of(plain) != meaning.code_of(text)) spared.push_back(text);
+    }
   }
-  return codes;
+  return has_numbers ? std::optional(spared) : std::nullopt;
 }
 
 std::vector<std::size_t> children_in_order(const Tree& tree, std::size_t node) {

@@ -1,19 +1,17 @@
 // What the formats for other programs share.
 #pragma once
 
+#include <assay/meaning.hpp>
 #include <assay/model.hpp>
 #include <assay/parameters.hpp>
 #include <ostream>
 
 namespace deploy {
 
-/// The texts, with their merged spellings, that a condition on categories lists: those that pass or, for `except`,
-/// fail.
+/// The categories that a condition lists: those that pass or, for `except`, fail.
 std::vector<std::string> listed_texts(const assay::Condition& condition, const assay::Variable& variable);
-/// The texts that stand for a missing cell.
-std::vector<std::string> missing_texts(const assay::Variable& variable);
-/// The numbers that do, in a numeric column.
-std::vector<double> missing_codes(const assay::Variable& variable);
+/// Empty when no decimal could find a meaning by losing its last zeros. Otherwise the texts that must keep theirs.
+std::optional<std::vector<std::string>> decimals_to_spare(const assay::CellMeaning& meaning);
 
 /// With the heaviest last. That one needs no test, since it also takes the rows that pass none.
 std::vector<std::size_t> children_in_order(const assay::Tree& tree, std::size_t node);

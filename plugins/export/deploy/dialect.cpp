@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/error.hpp>
 #include <assay/text.hpp>
-#include <set>
-
-#include "common.hpp"
+#include <regex>
 
 namespace deploy {
 
@@ -21,36 +19,26 @@ std::string doubled(const std::string& text, std::string_view marks) {
   return result;
 }
 
-bool has_distinct_plain_spellings(const Variable& variable) {
-  std::set<std::string> plain;
-  return std::ranges::all_of(variable.levels,
-                             [&](const std::string& level) { return plain.insert(plain_spelling(level)).second; });
-}
-
-bool has_plain_numbers(const Variable& variable) {
-  return has_distinct_plain_spellings(variable) && std::ranges::any_of(variable.levels, [](const std::string& level) {
-           return plain_spelling(level).find_first_not_of("-.0123456789") == std::string::npos;
-         });
+/// Its names, numbers and texts, but for the words of SQL, which are in capitals.
+std::size_t count_operands(std::string_view sql) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < sql.size();) {
+    const char first = sql[at];
+    if (first == '[' || first == '\'') {
+      const char closing = first == '[' ? ']' : '\'';
+      do {
+        at = std::min(sql.find(closing, at + 1), sql.size() - 1) + 1;
+      } while (at < sql.size() && sql[at] == closing);
+      ++count;
+      continue;
+    }
+    count += (first >= '0' && first <= '9') || (first >= 'a' && first <= 'z') ? 1 : 0;
+    at = std::max(at + 1, std::min(sql.find_first_of(" \n(),[']", at), sql.size()));
+  }
+  return count;
 }
 
 }  // namespace
-
-Model with_database_spellings(Model model) {
-  for (auto& column : model.columns) {
-    if (!has_plain_numbers(*column)) continue;
-    Variable variable = *column;
-    for (Code code = 0; code < variable.levels.size(); ++code) {
-      const std::string plain = plain_spelling(variable.levels[code]);
-      for (const std::string& text : {plain, plain == "1" ? "true" : (plain == "0" ? "false" : plain)}) {
-        const std::pair spelling(text, code);
-        std::vector<std::pair<std::string, Code>>& known = variable.notation.spellings;
-        if (text != variable.levels[code] && (known.empty() || known.back() != spelling)) known.push_back(spelling);
-      }
-    }
-    column = std::make_shared<Variable>(std::move(variable));
-  }
-  return model;
-}
 
 Dialect::Dialect(const std::string& name)
     : kind_(name == "sqlite" ? sqlite : (name == "postgresql" ? postgresql : (name == "mysql" ? mysql : sqlserver))) {}
@@ -63,6 +51,23 @@ std::string Dialect::name(const std::string& identifier) const {
   return pick({"\"{}\"", "\"{}\"", "[{}]", "`{}`"}, doubled(identifier, pick({"\"", "\"", "]", "`"}, "")));
 }
 
+std::string Dialect::table(const std::string& path) const {
+  static const std::regex part(
+      R"re(\[((?:[^\]]|\]\])*)\](?=\.|$)|"((?:[^"]|"")*)"(?=\.|$)|`((?:[^`]|``)*)`(?=\.|$)|([^.]+))re");
+  constexpr std::array closing_marks{"]", "\"", "`"};
+  std::vector<std::string> parts;
+  for (auto match = std::sregex_iterator(path.begin(), path.end(), part); match != std::sregex_iterator(); ++match) {
+    std::string identifier = match->str();
+    for (std::size_t i = 0; i < closing_marks.size(); ++i) {
+      if ((*match)[i + 1].matched)
+        identifier = std::regex_replace(match->str(i + 1), std::regex(fmt::format("[\\{0}]{{2}}", closing_marks.at(i))),
+                                        closing_marks.at(i));
+    }
+    parts.push_back(name(identifier));
+  }
+  return join(parts, ".");
+}
+
 /// What a backslash means in a plain literal depends on the server's settings in PostgreSQL and MySQL.
 std::string Dialect::text(const std::string& value) const {
   const bool has_backslash = value.find('\\') != std::string::npos;
@@ -71,6 +76,12 @@ std::string Dialect::text(const std::string& value) const {
   std::string digits;
   for (const char byte : value) digits += fmt::format("{:02X}", static_cast<unsigned char>(byte));
   return "_utf8mb4 X'" + digits + "'";
+}
+
+std::string Dialect::texts(const std::vector<std::string>& values) const {
+  std::vector<std::string> literals(values.size());
+  std::ranges::transform(values, literals.begin(), [this](const std::string& value) { return text(value); });
+  return join(literals, ", ");
 }
 
 std::string Dialect::number(double value) const {
@@ -99,45 +110,12 @@ const char* Dialect::fence() const {
   return std::array{" LIMIT -1 OFFSET 0", " OFFSET 0", "", " LIMIT 18446744073709551615"}.at(kind_);
 }
 
-std::string Dialect::category(const std::string& cell, const Variable& variable) const {
-  std::string text =
-      pick({"TRIM({}, CHAR(32, 9, 10, 13, 160))", "BTRIM(CAST({} AS TEXT), E' \\t\\n\\r\\u00A0')",
-            "TRIM(NCHAR(32) + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) FROM CAST({} AS NVARCHAR(4000)))",
-            "REGEXP_REPLACE(CONVERT({} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '')"},
-           cell);
-  if (has_plain_numbers(variable)) {
-    // Drops the zeros of 2.0 and then its point, with functions that all four databases have.
-    const std::string plain = fmt::format(
-        "REPLACE(RTRIM(REPLACE(REPLACE(RTRIM(REPLACE({}, '0', ' ')), ' ', '0'), '.', ' ')), ' ', '.')", text);
-    text = fmt::format("(CASE WHEN {0} LIKE '%.%0' THEN {1} ELSE {0} END)", text, plain);
-  }
-  return text + " COLLATE " + pick({"BINARY", "\"C\"", "Latin1_General_100_BIN2", "utf8mb4_bin"}, "");
-}
-
-std::string Dialect::cleaned(const std::string& cell, const Variable& variable) const {
-  std::vector<std::string> listed;
-  if (variable.type != Type::numeric) {
-    const std::string value = category(cell, variable);
-    // An unknown value has no place in an order.
-    const bool ordered = variable.type == Type::ordered;
-    for (const std::string& spelling : ordered ? listed_texts({}, variable) : missing_texts(variable))
-      listed.push_back(text(spelling));
-    return fmt::format("CASE WHEN {0} {1} ({2}) THEN {0} END", value, ordered ? "IN" : "NOT IN", join(listed, ", "));
-  }
-  // SQLite lets a column of numbers hold text such as NA, which a cast would make 0.
-  std::string value =
-      kind_ == sqlite
-          ? fmt::format(
-                "CASE WHEN {0} GLOB '*[0-9]*' AND TRIM({0}) NOT GLOB '*[^0-9eE.+-]*' THEN CAST({0} AS REAL) END", cell)
-          : as_double(cell);
-  if (variable.is_date) {
-    value = as_double(pick({"strftime('%s', {})", "EXTRACT(EPOCH FROM {})", "DATEDIFF_BIG(second, '19700101', {})",
-                            "TIMESTAMPDIFF(SECOND, '1970-01-01', {})"},
-                           cell)) +
-            " / 86400";
-  }
-  for (const double code : missing_codes(variable)) listed.push_back(number(code));
-  return listed.empty() ? value : fmt::format("CASE WHEN {0} NOT IN ({1}) THEN {0} END", value, join(listed, ", "));
+void Dialect::check_size(const std::string& expression) const {
+  constexpr std::size_t most_in_sqlserver = 65'535;
+  if (kind_ != sqlserver || count_operands(expression) <= most_in_sqlserver) return;
+  throw Error(fmt::format(
+      "the query needs {} names and constants in one expression, and SQL Server's limit is {}; export a smaller model",
+      count_operands(expression), most_in_sqlserver));
 }
 
 }  // namespace deploy

@@ -9,63 +9,12 @@
 #include <set>
 
 #include "common.hpp"
+#include "pmml_fields.hpp"
 
 namespace deploy {
 namespace {
 
 using namespace assay;
-using Xml = pugi::xml_node;
-
-Xml add(Xml parent, const char* name, const std::vector<std::pair<const char*, std::string>>& attributes = {}) {
-  Xml node = parent.append_child(name);
-  for (const auto& [key, value] : attributes) node.append_attribute(key) = value.c_str();
-  return node;
-}
-
-Xml add_apply(Xml parent, const std::string& function) { return add(parent, "Apply", {{"function", function}}); }
-void constant(Xml parent, double number) {
-  add(parent, "Constant", {{"dataType", "double"}}).text() = exact_text(number).c_str();
-}
-
-/// Some scorers misread the escapes in a Constant.
-void constant(Xml parent, const std::string& text) {
-  const pugi::xml_node_type type =
-      text.find_first_of("<>&") == std::string::npos ? pugi::node_pcdata : pugi::node_cdata;
-  add(parent, "Constant", {{"dataType", "string"}}).append_child(type).set_value(text.c_str());
-}
-
-[[noreturn]] void refuse(const std::string& what) {
-  throw Error("PMML cannot express " + what + " exactly; `--as sql` can");
-}
-
-/// A condition as tests of which all must hold, apart from what it says of missing cells.
-struct Comparison {
-  std::string name;
-  double number = 0;
-  std::vector<std::string> texts;
-};
-
-std::vector<Comparison> comparisons_of(const Condition& condition, const Variable& variable) {
-  if (variable.type == Type::ordered) {
-    // Spelt out so that a value outside the order goes with the missing ones, whatever the scorer takes it for.
-    Condition listed = Condition::among(0, {});
-    for (Code level = 0; level < variable.levels.size(); ++level) {
-      if (condition.holds(level) != condition.missing) listed.levels.push_back(level);
-    }
-    if (listed.levels.empty()) return {{condition.missing ? "isNotMissing" : "isMissing"}};
-    return {{condition.missing ? "isNotIn" : "isIn", 0, listed_texts(listed, variable)}};
-  }
-
-  if (condition.takes_no_value() || condition.takes_every_value())
-    return {{condition.takes_no_value() ? "isMissing" : "isNotMissing"}};
-  if (variable.type != Type::numeric)
-    return {{condition.test == Condition::Test::except ? "isNotIn" : "isIn", 0, listed_texts(condition, variable)}};
-  if (condition.is_equality()) return {{"equal", condition.high}};
-  std::vector<Comparison> both;
-  if (condition.low > -infinity) both.push_back({"greaterThan", condition.low});
-  if (condition.high < infinity) both.push_back({"lessOrEqual", condition.high});
-  return both;
-}
 
 bool exclude_each_other(const Conjunction& a, Conjunction both) {
   for (const Condition& condition : a) narrow(both, condition);
@@ -92,19 +41,7 @@ bool has_overlaps(const Effect& effect) {
 class Writer {
  public:
   Writer(const Model& model, Xml root)
-      : model_(model), root_(root), has_classes_(model.task() == Task::classification) {
-    add(add(root, "Header"), "Application", {{"name", "assay"}});
-    const Xml dictionary = add(root, "DataDictionary");
-    for (const auto& variable : inputs_of(model)) declare(dictionary, *variable, false);
-    declare(dictionary, *model.target, true);
-    derived_ = add(root, "TransformationDictionary");
-    for (const auto& variable : inputs_of(model)) {
-      if (!missing_codes(*variable).empty()) derive_decoded(*variable);
-    }
-    for (const auto& variable : model.columns) {
-      if (!variable->factors.empty()) derive_product(*variable);
-    }
-  }
+      : model_(model), root_(root), has_classes_(model.task() == Task::classification), fields_(model, root) {}
 
   void operator()(const Tree& tree) {
     Xml top = open("TreeModel");
@@ -142,7 +79,7 @@ class Writer {
     std::vector<double> starts = set.fallback;
     for (double& start : starts) start = scores ? std::log(start) : start;
     const std::vector<Xml> tables = open_regression(scores ? "softmax" : "simplemax", starts);
-    for (const Rule& rule : set.rules) predictor(tables[rule.then], indicator(rule.when), rule.weight);
+    for (const Rule& rule : set.rules) predictor(tables[rule.then], fields_.indicator(rule.when), rule.weight);
   }
 
   void operator()(const SumOfTerms& sum) {
@@ -163,11 +100,11 @@ class Writer {
       if (has_overlaps(effect)) refuse("terms that overlap");
       for (const Term& term : effect.terms) {
         if (effect.times && !term.when.empty()) refuse("a slope that depends on a condition");
-        predictors.emplace_back(effect.times ? or_zero(*effect.times) : indicator(term.when),
+        predictors.emplace_back(effect.times ? fields_.or_zero(*effect.times) : fields_.indicator(term.when),
                                 by_table(term.coefficients));
         // What an unknown cell adds goes into the constant, so each term takes it off again.
         if (effect.times)
-          predictors.emplace_back(indicator({Condition::is_missing(*effect.times)}), otherwise);
+          predictors.emplace_back(fields_.indicator({Condition::is_missing(*effect.times)}), otherwise);
         else
           std::ranges::transform(predictors.back().second, otherwise, predictors.back().second.begin(), std::minus());
       }
@@ -185,83 +122,6 @@ class Writer {
   }
 
  private:
-  static void declare(Xml dictionary, const Variable& variable, bool is_target) {
-    if (variable.is_date) refuse("dates as assay counts them");
-    const bool numeric = variable.type == Type::numeric;
-    const Xml field = add(dictionary, "DataField",
-                          {{"name", variable.name},
-                           {"optype", numeric ? "continuous" : "categorical"},
-                           {"dataType", numeric ? "double" : "string"}});
-    for (const std::string& value : is_target ? variable.levels : listed_texts({}, variable))
-      add(field, "Value", {{"value", value}});
-    if (is_target) return;
-    for (const std::string& text : numeric ? variable.notation.missing : missing_texts(variable))
-      add(field, "Value", {{"value", text}, {"property", "missing"}});
-  }
-
-  Xml derive(const std::string& name) const {
-    return add(derived_, "DerivedField", {{"name", name}, {"optype", "continuous"}, {"dataType", "double"}});
-  }
-  std::string next_name() { return fmt::format("assay term {}", ++terms_); }
-
-  void field(Xml parent, std::size_t column, double fill = missing_number) const {
-    const std::string& name = model_.columns[column]->name;
-    Xml reference = add(parent, "FieldRef", {{"field", decoded_.contains(name) ? decoded_.at(name) : name}});
-    if (!std::isnan(fill)) reference.append_attribute("mapMissingTo") = exact_text(fill).c_str();
-  }
-
-  /// Some scorers apply a number's missing codes in predicates but not in expressions.
-  void derive_decoded(const Variable& variable) {
-    const Xml choice = add_apply(derive(decoded_[variable.name] = next_name()), "if");
-    const Xml test = add_apply(choice, "isNotIn");
-    add(test, "FieldRef", {{"field", variable.name}});
-    for (const double code : missing_codes(variable)) constant(test, code);
-    add(choice, "FieldRef", {{"field", variable.name}});
-  }
-
-  void derive_product(const Variable& variable) const {
-    Xml parent = derive(variable.name);
-    for (const Factor& factor : variable.factors) {
-      if (&factor != &variable.factors.back()) parent = add_apply(parent, "*");
-      const Xml power = add_apply(parent, "pow");
-      field(power, factor.column, factor.fill);
-      constant(power, factor.power);
-    }
-  }
-
-  std::string or_zero(std::size_t column) {
-    std::string name = next_name();
-    field(derive(name), column, 0);
-    return name;
-  }
-
-  /// A field that is 1 where the conjunction holds, and else 0.
-  std::string indicator(const Conjunction& conjunction) {
-    std::string& name = indicators_[conjunction];
-    if (!name.empty()) return name;
-    name = next_name();
-    Xml parent = derive(name);
-    if (conjunction.empty()) constant(parent, 1);
-    for (const Condition& condition : conjunction) {
-      if (&condition != &conjunction.back()) parent = add_apply(parent, "*");
-      const Xml by_presence = add_apply(parent, "if");
-      field(add_apply(by_presence, "isMissing"), condition.column);
-      constant(by_presence, condition.missing ? 1 : 0);
-      const Xml by_value = add_apply(by_presence, "if");
-      const std::vector<Comparison> tests = comparisons_of(condition, *model_.columns[condition.column]);
-      const Xml all = tests.size() > 1 ? add_apply(by_value, "and") : by_value;
-      for (const Comparison& test : tests) {
-        const Xml call = add_apply(all, test.name);
-        field(call, condition.column);
-        if (!test.name.starts_with("is")) constant(call, test.number);
-        for (const std::string& text : test.texts) constant(call, text);
-      }
-      constant(by_value, 1);
-      constant(by_value, 0);
-    }
-    return name;
-  }
-
   static void compare(Xml parent, const std::string& name, const Comparison& test) {
     if (test.texts.empty()) {
       Xml simple = add(parent, "SimplePredicate", {{"field", name}, {"operator", test.name}});
@@ -281,16 +141,12 @@ class Writer {
     if (conjunction.size() > 1) parent = add(parent, "CompoundPredicate", {{"booleanOperator", "and"}});
     for (const Condition& condition : conjunction) {
       const Variable& variable = *model_.columns[condition.column];
-      // In a predicate, some scorers cannot tell a new category from a missing cell. In an expression they can.
-      if (variable.type == Type::nominal && (condition.test != Condition::Test::among) != condition.missing) {
-        compare(parent, indicator({condition}), {"equal", 1});
-        continue;
-      }
+      const std::string& field = fields_.of(condition.column);
       const Xml either = add(parent, "CompoundPredicate", {{"booleanOperator", condition.missing ? "or" : "and"}});
-      compare(either, variable.name, {condition.missing ? "isMissing" : "isNotMissing"});
+      compare(either, field, {condition.missing ? "isMissing" : "isNotMissing"});
       const std::vector<Comparison> tests = comparisons_of(condition, variable);
       const Xml all = tests.size() > 1 ? add(either, "CompoundPredicate", {{"booleanOperator", "and"}}) : either;
-      for (const Comparison& test : tests) compare(all, variable.name, test);
+      for (const Comparison& test : tests) compare(all, field, test);
     }
   }
 
@@ -306,20 +162,25 @@ class Writer {
            {"probability", exact_text(estimate[c])}});
   }
 
-  Xml open(const char* kind) const {
+  Xml open(const char* kind) {
     const Xml element = add(root_, kind, {{"functionName", has_classes_ ? "classification" : "regression"}});
     const Xml schema = add(element, "MiningSchema");
     for (const auto& variable : inputs_of(model_))
       add(schema, "MiningField",
           {{"name", variable->name},
-           {"invalidValueTreatment", variable->type == Type::nominal ? "asIs" : "asMissing"}});
+           {"invalidValueTreatment", variable->type == Type::numeric ? "asMissing" : "asIs"}});
     add(schema, "MiningField", {{"name", model_.target->name}, {"usageType", "target"}});
     const Xml output = add(element, "Output");
     add(output, "OutputField",
-        {{"name", "prediction"}, {"feature", "predictedValue"}, {"dataType", has_classes_ ? "string" : "double"}});
+        {{"name", fields_.claim("prediction")},
+         {"feature", "predictedValue"},
+         {"dataType", has_classes_ ? "string" : "double"}});
     for (const std::string& level : model_.target->levels)
       add(output, "OutputField",
-          {{"name", "p(" + level + ")"}, {"feature", "probability"}, {"value", level}, {"dataType", "double"}});
+          {{"name", fields_.claim("p(" + level + ")")},
+           {"feature", "probability"},
+           {"value", level},
+           {"dataType", "double"}});
     return element;
   }
 
@@ -328,7 +189,7 @@ class Writer {
     return exact_text(number);
   }
 
-  std::vector<Xml> open_regression(const char* normalization, const std::vector<double>& starts) const {
+  std::vector<Xml> open_regression(const char* normalization, const std::vector<double>& starts) {
     if (!model_.costs.empty()) refuse("a sum that answers by the costs of errors");
     Xml element = open("RegressionModel");
     element.append_attribute("normalizationMethod") = normalization;
@@ -347,18 +208,18 @@ class Writer {
   const Model& model_;
   Xml root_;
   bool has_classes_;
-  Xml derived_;
-  std::size_t terms_ = 0;
-  std::map<Conjunction, std::string> indicators_;
-  std::map<std::string, std::string> decoded_;
+  Fields fields_;
 };
 
 }  // namespace
 
-void write_pmml(const Model& model, std::ostream& out) {
+void write_pmml(const Model& trained, std::ostream& out) {
+  Model model = trained;
+  drop_unused_categories(model, 0);
   pugi::xml_document document;
-  std::visit(Writer(model, add(document, "PMML", {{"xmlns", "http://www.dmg.org/PMML-4_4"}, {"version", "4.4"}})),
-             model.form);
+  const Xml root = add(document, "PMML", {{"xmlns", "http://www.dmg.org/PMML-4_4"}, {"version", "4.4"}});
+  add(add(root, "Header"), "Application", {{"name", "assay"}});
+  std::visit(Writer(model, root), model.form);
   document.save(out, " ");
 }
 

@@ -4,10 +4,10 @@
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 #include <cmath>
-#include <sstream>
 
 #include "common.hpp"
 #include "dialect.hpp"
+#include "sql_cells.hpp"
 
 namespace deploy {
 namespace {
@@ -47,18 +47,9 @@ class Query {
     if (parameters.has("points") || parameters.has("odds") || parameters.has("pdo")) scale_.emplace(parameters);
     if (scale_ && (classes_ != 2 || form_of(model) != Form::terms))
       throw Error("a score is for a sum of terms with two classes");
-    Texts path;
-    std::istringstream parts(parameters.text("table"));
-    for (std::string part; std::getline(parts, part, '.');) path.push_back(sql_.name(part));
-    from_ = join(path, ".") + " AS d";
-    Texts cells;
-    for (const auto& variable : inputs_of(model))
-      cells.push_back(sql_.cleaned("d." + sql_.name(variable->name), *variable) + " AS " + sql_.name(variable->name));
+    from_ = sql_.table(parameters.text("table")) + " AS d" + against_compiling();
     kept_ = parameters.has("keep") ? parameters["keep"].texts() : Texts();
-    for (std::size_t i = 0; i < kept_.size(); ++i)
-      cells.push_back(fmt::format("d.{} AS assay_kept{}", sql_.name(kept_[i]), i));
-    wrap(cells.empty() ? Texts{"1 AS one"} : cells);
-    for (std::size_t i = 0; i < kept_.size(); ++i) carried_.push_back(fmt::format("assay_kept{}", i));
+    read_inputs();
   }
 
   std::string operator()(const Tree& tree) {
@@ -86,7 +77,8 @@ class Query {
     return result(first_of(cases), {});
   }
 
-  std::string operator()(const Forest& forest) {
+  std::string operator()(Forest forest) {
+    for (Tree& tree : forest.trees) tree = unpacked(std::move(tree), classes_);
     std::vector<std::vector<std::size_t>> leaves(forest.trees.size());
     Texts numbers;
     for (std::size_t i = 0; i < leaves.size(); ++i) numbers.push_back(leaf_number(forest.trees[i], leaves[i]));
@@ -129,6 +121,35 @@ class Query {
   std::string operator()(const Opaque& /*opaque*/) const { throw Error("SQL cannot express an opaque model"); }
 
  private:
+  /// PostgreSQL compiles a query that it expects to be costly, which for a large model takes minutes and gains nothing.
+  /// It takes each of these conditions, which always hold, to keep one row in 200.
+  std::string against_compiling() const {
+    constexpr std::size_t most_to_compile = 500;
+    if (sql_.kind() != Dialect::postgresql || size_of(model_) + count_conditions(model_) <= most_to_compile) return "";
+    return "\n  WHERE FLOOR(RANDOM()) = 0 AND FLOOR(RANDOM() / 2) = 0 AND FLOOR(RANDOM() / 3) = 0 /* spares compiling "
+           "*/";
+  }
+
+  /// The first stages give the inputs their meaning, and pick up the columns to keep.
+  void read_inputs() {
+    std::vector<std::pair<std::string, Texts>> inputs;
+    std::size_t stages = 1;
+    for (const auto& variable : inputs_of(model_)) {
+      const std::string name = sql_.name(variable->name);
+      stages = std::max(
+          stages, inputs.emplace_back(name, decoding_steps("d." + name, CellMeaning(*variable), sql_)).second.size());
+    }
+    for (std::size_t stage = 0; stage < stages; ++stage) {
+      Texts cells;
+      for (const auto& [name, steps] : inputs)
+        cells.push_back(stage < steps.size() ? steps[stage] + " AS " + name : name);
+      for (std::size_t i = 0; stage == 0 && i < kept_.size(); ++i)
+        cells.push_back(fmt::format("d.{} AS assay_kept{}", sql_.name(kept_[i]), i));
+      wrap(cells.empty() ? Texts{"1 AS one"} : cells);
+      for (std::size_t i = carried_.size(); i < kept_.size(); ++i) carried_.push_back(fmt::format("assay_kept{}", i));
+    }
+  }
+
   void wrap(Texts columns) {
     std::ranges::copy(carried_, std::back_inserter(columns));
     from_ = fmt::format("(\n  SELECT\n    {}\n  FROM {}{}\n) AS stage{}", join(columns, ",\n    "), from_, sql_.fence(),
@@ -300,7 +321,17 @@ class Query {
       columns.push_back(probabilities[c] + " AS " + sql_.name("p(" + model_.target->levels[c] + ")"));
     if (scale_) columns.push_back(carried_.back() + " AS score");
     for (std::size_t i = 0; i < kept_.size(); ++i) columns.push_back(carried_[i] + " AS " + sql_.name(kept_[i]));
-    return fmt::format("SELECT\n  {}\nFROM {};\n", join(columns, ",\n  "), from_);
+    const std::string query = fmt::format("SELECT\n  {}\nFROM {};\n", join(columns, ",\n  "), from_);
+    // SQL Server joins the stages into one expression again, so its limit is on all of them together.
+    sql_.check_size(query);
+    return remarks() + query;
+  }
+
+  std::string remarks() const {
+    const Variables inputs = inputs_of(model_);
+    const bool has_percent =
+        std::ranges::any_of(inputs, [](const auto& variable) { return variable->notation.percent; });
+    return has_percent ? "-- The columns that had percent signs in training must hold 12 for 12%.\n" : "";
   }
 
   const Model& model_;
@@ -316,7 +347,8 @@ class Query {
 }  // namespace
 
 void write_sql(const Model& trained, const Parameters& parameters, std::ostream& out) {
-  const Model model = with_database_spellings(trained);
+  Model model = trained;
+  drop_unused_categories(model, 0);
   Query query(model, parameters);
   const auto* tree = std::get_if<Tree>(&model.form);
   const bool has_formulas =

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <assay/plugin.hpp>
+#include <assay/text.hpp>
 #include <cmath>
 
 namespace {
@@ -25,6 +28,15 @@ double commonest_of(const Column& column, const Sample& sample) {
   return static_cast<double>(std::ranges::max_element(weights) - weights.begin());
 }
 
+/// "12 of age with 41.3"
+std::string filling_text(const Column& column, double value) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < column.size(); ++row) count += std::isnan(column[row]) ? 1 : 0;
+  const bool is_plain = column.is_numeric() && !column.variable().is_date;
+  return fmt::format("{} of {} with {}", count, column.name(),
+                     is_plain ? rounded_text(value) : cell_text(value, column.variable()));
+}
+
 class Impute final : public Transform {
  public:
   static Description describe() {
@@ -39,11 +51,18 @@ class Impute final : public Transform {
   Recipe fit(const Sample& sample, Context& context) const override {
     Recipe recipe = keep_all(sample);
     const std::vector<std::size_t> chosen = chosen_inputs(sample, columns_);
+    std::vector<std::string> fillings(chosen.size());
     context.sized_for(sample.rows() * chosen.size()).parallel_for(chosen.size(), [&](std::size_t i) {
       const Column& column = sample.inputs[chosen[i]];
       if (!column.has_missing()) return;
-      recipe.columns[chosen[i]] = Fill{chosen[i], (column.is_numeric() ? fill_number_ : commonest_of)(column, sample)};
+      const double value = (column.is_numeric() ? fill_number_ : commonest_of)(column, sample);
+      recipe.columns[chosen[i]] = Fill{chosen[i], value};
+      if (column.is_numeric() || column.level_count() > 0) fillings[i] = filling_text(column, value);
     });
+    std::erase(fillings, "");
+    constexpr std::size_t most_named = 40;
+    if (!fillings.empty())
+      context.notice("filled the missing cells of the training rows: " + short_list(fillings, most_named));
     return recipe;
   }
 

@@ -24,8 +24,7 @@ class MergeRare final : public Transform {
     Recipe recipe = keep_all(sample);
     const double least = std::max(rows_, share_ * outcome_of(sample).weight);
     const std::vector<std::vector<Outcome>> tables = kit::tabulate(sample, context);
-    for (const std::size_t column : chosen_inputs(sample, columns_)) {
-      if (sample.inputs[column].variable().type != Type::nominal) continue;
+    for (const std::size_t column : chosen_inputs(sample, columns_, Type::nominal)) {
       Merge merge{column};
       for (Code level = 0; level < sample.inputs[column].level_count(); ++level) {
         if (tables[column][level].weight < least) merge.levels.push_back(level);

@@ -1,4 +1,5 @@
 #include <assay/plugin.hpp>
+#include <assay/text.hpp>
 
 namespace {
 
@@ -21,9 +22,13 @@ class Polynomial final : public Transform {
         interactions_(parameters.flag("interactions")),
         columns_(parameters["columns"]) {}
 
-  Recipe fit(const Sample& sample, Context& /*context*/) const override {
-    std::vector<std::size_t> chosen = chosen_inputs(sample, columns_);
-    std::erase_if(chosen, [&](std::size_t column) { return !sample.inputs[column].is_numeric(); });
+  Recipe fit(const Sample& sample, Context& context) const override {
+    const std::vector<std::size_t> chosen = chosen_inputs(sample, columns_, Type::numeric);
+    if (const std::size_t others = chosen_inputs(sample, columns_).size() - chosen.size();
+        interactions_ && others > 0) {
+      if (chosen.size() < 2) throw Error("\"interactions\" multiplies numeric columns, and there are not two of those");
+      context.notice("polynomial made no interactions with the " + counted(others, "column") + " of categories");
+    }
     std::vector<Product> latest;
     for (const std::size_t column : chosen) latest.push_back({{{column}}});
     Recipe recipe = keep_all(sample);

@@ -30,20 +30,21 @@ std::vector<double> distinct_prices(std::vector<double> prices) {
 }
 
 /// The loss per held-out row of trees that are grown without those rows and pruned as each subtree is.
-std::vector<double> cross_validated(const std::vector<double>& prices, const std::vector<std::vector<Row>>& folds,
+std::vector<double> cross_validated(const std::vector<double>& prices, const std::vector<Split>& folds,
                                     const Sample& sample, const Refit& refit, const Context& context) {
   std::vector<double> typical(prices.size(), infinity);
   for (std::size_t i = 0; i + 1 < prices.size(); ++i) typical[i] = std::sqrt(prices[i] * prices[i + 1]);
   std::vector<std::vector<double>> losses(folds.size());
   context.parallel_for(folds.size(), [&](std::size_t fold) {
-    const RowSet training = RowSet::all_but(folds[fold], sample.rows());
+    const RowSet training = kit::training_rows(folds[fold], sample.rows());
     const Model model = refit(training);
     const Tree& tree = std::get<Tree>(model.form);
     const auto collapse = collapse_prices(tree, risks_per_row(model, sample, training, context));
-    const auto held_out = kit::node_losses(model, sample.take(RowSet(folds[fold]), context), context);
+    const auto held_out = kit::node_losses(model, sample.take(RowSet(folds[fold].test), context), context);
     losses[fold] = sums_over_leaves(tree, collapse, held_out, typical);
   });
-  const double weight = outcome_of(sample).weight;
+  double weight = 0;
+  for (const Split& fold : folds) weight += outcome_of(sample, fold.test).weight;
   std::vector<double> errors(prices.size());
   for (const auto& of_fold : losses) {
     for (std::size_t i = 0; i < errors.size(); ++i) errors[i] += of_fold[i] / weight;
@@ -80,8 +81,9 @@ class CostComplexity final : public Pruner {
     const std::vector<double> collapse = collapse_prices(tree, risks);
     const std::vector<double> prices = distinct_prices(collapse);
     std::vector<double> errors;
-    if (!alpha_ && prices.size() > 1 && kit::count_units(sample) > 1) {
-      errors = cross_validated(prices, kit::make_folds(sample, folds_, context.random()), sample, refit, context);
+    if (!alpha_ && prices.size() > 1) {
+      const std::vector<Split> folds = kit::cross_validation(sample, folds_, context.random());
+      if (!folds.empty()) errors = cross_validated(prices, folds, sample, refit, context);
     }
     const double alpha = errors.empty() ? alpha_.value_or(0) : prices[least_error(errors)];
 

@@ -26,6 +26,13 @@ class Words {
     return true;
   }
 
+  /// Weka takes ? for a missing cell only where it has no quotes.
+  std::optional<std::string> next_cell() {
+    const bool is_quoted = rest_.starts_with('\'') || rest_.starts_with('"');
+    std::string word = next();
+    return word == "?" && !is_quoted ? std::nullopt : std::optional(std::move(word));
+  }
+
   std::string next() {
     if (is_done()) throw Error("the line ends too soon");
     std::string word;
@@ -89,8 +96,9 @@ Attribute attribute_of(Words words) {
   return attribute;
 }
 
-void add_cell(const std::string& cell, const Attribute& attribute, StoredSource& source) {
-  if (cell == "?") return source.add_text("");
+void add_cell(const std::optional<std::string>& given, const Attribute& attribute, StoredSource& source) {
+  if (!given) return source.add_text("");
+  const std::string& cell = *given;
   if (attribute.type == "nominal" && !attribute.values.contains(cell))
     throw Error(fmt::format("\"{}\" is not among the values that \"{}\" declares", cell, attribute.name));
   if (attribute.type != "date") return source.add_text(cell);
@@ -108,7 +116,12 @@ void add_cell(const std::string& cell, const Attribute& attribute, StoredSource&
 void add_row(Words words, const std::vector<Attribute>& attributes, StoredSource& source) {
   std::size_t column = 0;
   const auto fill_to = [&](std::size_t end) {
-    for (; column < end; ++column) add_cell(attributes[column].in_sparse_rows, attributes[column], source);
+    for (; column < end; ++column) {
+      if (attributes[column].type == "date")
+        source.add_text(date_text(0));
+      else
+        add_cell(attributes[column].in_sparse_rows, attributes[column], source);
+    }
   };
   if (words.take('{')) {
     for (; !words.take('}'); words.take(',')) {
@@ -118,13 +131,13 @@ void add_row(Words words, const std::vector<Attribute>& attributes, StoredSource
       if (index < column || index >= attributes.size())
         throw Error(fmt::format("the index {} is out of order or out of range", place));
       fill_to(index);
-      add_cell(words.next(), attributes[column++], source);
+      add_cell(words.next_cell(), attributes[column++], source);
     }
     fill_to(attributes.size());
     words.take(',');
   }
   for (; !words.is_done(); words.take(','), ++column)
-    add_cell(words.next(), column < attributes.size() ? attributes[column] : Attribute(), source);
+    add_cell(words.next_cell(), column < attributes.size() ? attributes[column] : Attribute(), source);
 }
 
 std::unique_ptr<StoredSource> source_for(const std::vector<Attribute>& attributes) {
@@ -139,6 +152,7 @@ std::unique_ptr<StoredSource> source_for(const std::vector<Attribute>& attribute
       source->declarations[i] = {.type = type == "nominal" ? Type::nominal : Type::numeric,
                                  .is_date = type == "date",
                                  .notation = {DecimalMark::point}};
+    if (type == "string") source->declarations[i].labels.emplace_back("?", "?");
     for (const std::string& value : attributes[i].values) {
       if (!value.empty() && spells_missing(value)) source->declarations[i].labels.emplace_back(value, value);
     }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <assay/cells.hpp>
+#include <assay/error.hpp>
 #include <assay/text.hpp>
 #include <map>
 
@@ -16,9 +16,9 @@ constexpr std::size_t sampled_rows = 40;
 
 struct SampledRow {
   std::vector<std::string> cells;
+  Record record;
   Records after;
   bool before_gap = false;
-  bool is_broken = false;
 
   std::size_t filled() const { return cells.size() - std::ranges::count(cells, ""); }
 };
@@ -44,11 +44,11 @@ Reading sample(std::string_view text, Dialect dialect, bool aligned, std::size_t
       if (!reading.rows.empty()) reading.rows.back().before_gap = true;
       continue;
     }
-    SampledRow row{.after = records, .is_broken = record->is_broken};
+    SampledRow row{.record = *record, .after = records};
     for (const std::string_view cell : splitter.split(*record)) {
       if (!aligned || !cell.empty()) row.cells.emplace_back(trimmed(cell));
     }
-    const std::size_t count = row.is_broken ? 0 : ++rows_by_width[row.cells.size()];
+    const std::size_t count = record->is_broken ? 0 : ++rows_by_width[row.cells.size()];
     if (count > reading.agreeing) {
       reading.agreeing = count;
       reading.usual_cells = row.cells.size();
@@ -96,19 +96,75 @@ std::size_t count_title_rows(const Reading& reading) {
   return holds_data ? 0 : static_cast<std::size_t>(header - reading.rows.begin());
 }
 
-/// The columns up to the last one that has a name or a cell.
-std::size_t used_width(std::span<const SampledRow> rows) {
-  std::size_t width = rows[0].cells.size();
-  const auto is_unused = [&](const SampledRow& row) {
-    return row.cells.size() < width || row.cells[width - 1].empty();
-  };
-  while (width > 1 && std::ranges::all_of(rows, is_unused)) --width;
-  return width;
+bool is_quantity(std::string_view cell) {
+  return is_number(cell) || assay::parse_moment(cell) || assay::parse_date(cell, assay::DateOrder::day_first) ||
+         assay::parse_date(cell, assay::DateOrder::month_first);
+}
+
+/// Columns may be named by years, by their positions or by wavelengths.
+bool is_a_series(const std::vector<std::string>& names) {
+  std::vector<double> steps;
+  std::optional<double> last;
+  for (const std::string& name : names) {
+    const auto number = assay::parse_number(name, assay::DecimalMark::point);
+    const double value = number ? *number : assay::parse_moment(name).value_or(assay::missing_number);
+    if (last) steps.push_back(value - *last);
+    last = value;
+  }
+  constexpr std::size_t least_uneven_steps = 7;  // A row of data is in order once in 40,000 times.
+  const auto all_steps = [&](const auto& holds) { return !steps.empty() && std::ranges::all_of(steps, holds); };
+  if (steps.size() >= least_uneven_steps)
+    return all_steps([](double step) { return step > 0; }) || all_steps([](double step) { return step < 0; });
+  return all_steps([&](double step) { return step > 0 && std::abs(step - steps[0]) <= steps[0] / 8; }) &&
+         (steps.size() > 1 || steps[0] == 1);
+}
+
+/// Whether the first row is like those below: numbers above all their numbers, or the same categories.
+bool starts_with_data(std::span<const SampledRow> rows) {
+  const std::vector<std::string>& first = rows[0].cells;
+  std::vector<std::string> above_quantities;
+  std::size_t recurring = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    std::vector<std::string> below;
+    for (const SampledRow& row : rows.subspan(1)) {
+      if (i < row.cells.size() && row.cells != first && !assay::spells_missing(row.cells[i]))
+        below.push_back(row.cells[i]);
+    }
+    if (below.empty() || assay::spells_missing(first[i])) continue;
+    if (std::ranges::all_of(below, is_quantity)) {
+      if (!is_quantity(first[i])) return false;
+      above_quantities.push_back(first[i]);
+    } else if (std::ranges::count(below, first[i]) > 0) {
+      ++recurring;
+    }
+  }
+  if (above_quantities.empty()) return first.size() > 1 && 2 * recurring > first.size();
+  return recurring > 0 || !is_a_series(above_quantities);
+}
+
+void take_header(const SampledRow& header, Layout& layout) {
+  layout.header = header.cells;
+  layout.header_text = header.record.text;
+  layout.body = header.after.rest();
+  layout.body_line = header.after.line();
+}
+
+void name_columns(const SampledRow& first, const std::vector<std::string>& names, Layout& layout) {
+  layout.header = names;
+  for (std::size_t i = 0; names.empty() && i < first.cells.size(); ++i)
+    layout.header.push_back(fmt::format("column{}", i + 1));
+  if (layout.header.size() != first.cells.size())
+    throw assay::Error(fmt::format("`header` has {}, and the first row {}", assay::counted(names.size(), "name"),
+                                   assay::counted(first.cells.size(), "cell")));
+  if (first.cells == names) return take_header(first, layout);
+  layout.body = {first.record.text.data(), first.after.rest().data() + first.after.rest().size()};
+  layout.body_line = first.record.line;
 }
 
 }  // namespace
 
-Layout find_layout(std::string_view text, std::optional<char> delimiter) {
+Layout find_layout(std::string_view text, const LayoutRequest& request) {
+  std::optional<char> delimiter = request.delimiter;
   const std::size_t first_break = text.find_first_of("\r\n");
   const bool old_mac =
       first_break != std::string_view::npos && text[first_break] == '\r' && text.substr(first_break + 1, 1) != "\n";
@@ -122,42 +178,29 @@ Layout find_layout(std::string_view text, std::optional<char> delimiter) {
     line = 2;
   }
   const Reading reading = best_reading(text, newline, line, delimiter);
-  if (reading.rows.empty() || reading.rows[0].is_broken) return layout;
-  const std::size_t titles = count_title_rows(reading);
+  if (reading.rows.empty() || reading.rows[0].record.is_broken)
+    throw assay::Error("there is no header, or a quote in it is not closed");
+  const bool has_header = request.has_header.value_or(true);
+  const std::size_t titles = has_header ? count_title_rows(reading) : 0;
   if (titles > 0) {
     layout.skipped.push_back(
         fmt::format("{} above the header (\"{}\")", assay::counted(titles, "line"), reading.rows[0].cells[0]));
   }
-  const SampledRow& header = reading.rows[titles];
+  const std::span<const SampledRow> rows = std::span(reading.rows).subspan(titles);
+  if (!request.has_header && starts_with_data(rows)) {
+    throw assay::Error(
+        fmt::format("the first row ({}) looks like data, and not like names. Set `header: false`, or list the names as "
+                    "`header`; if these are the names, set `header: true` (on the command line, --header)",
+                    assay::short_list(rows[0].cells, 3)));
+  }
   layout.dialect = reading.dialect;
   layout.is_aligned = reading.is_aligned;
-  layout.header = header.cells;
-  layout.header.resize(used_width(std::span(reading.rows).subspan(titles)));
-  layout.header_cells = header.cells.size();
   layout.usual_cells = reading.usual_cells;
-  layout.body = header.after.rest();
-  layout.body_line = header.after.line();
-  if (const std::size_t unused = layout.header_cells - layout.header.size(); unused > 0) {
-    layout.skipped.push_back(assay::counted(unused, "empty column"));
-  }
+  if (has_header)
+    take_header(rows[0], layout);
+  else
+    name_columns(rows[0], request.names, layout);
   return layout;
-}
-
-bool is_total_row(const Record& record, const Layout& layout) {
-  constexpr std::array<std::string_view, 12> words{"total",  "totals", "grand total", "sum",   "summe", "gesamt",
-                                                   "totale", "totaal", "suma",        "razem", "итого", "всего"};
-  CellSplitter splitter(layout.dialect);
-  std::string_view label;
-  for (std::string_view cell : splitter.split(record)) {
-    cell = trimmed(cell);
-    if (cell.empty() || is_number(cell)) continue;
-    if (!label.empty()) return false;
-    label = cell;
-  }
-  if (label.ends_with(':')) label.remove_suffix(1);
-  if (std::ranges::count(words, assay::normalized(label, true)) == 0) return false;
-  // A category that happens to be called so would appear in other rows too.
-  return layout.body.find(label) >= static_cast<std::size_t>(record.text.data() - layout.body.data());
 }
 
 }  // namespace csv

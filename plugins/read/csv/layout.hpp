@@ -8,7 +8,7 @@ namespace csv {
 struct Layout {
   Dialect dialect;
   std::vector<std::string> header;
-  std::size_t header_cells = 0;  ///< With any empty ones at the end, as is `usual_cells`.
+  std::string_view header_text;  ///< Empty when the file has no header.
   std::size_t usual_cells = 0;
   bool is_aligned = false;  ///< Runs of spaces separate the cells.
   std::string_view body;
@@ -16,10 +16,14 @@ struct Layout {
   std::vector<std::string> skipped;  ///< What is in the file and is not the table.
 };
 
-/// Works it out from the first rows. The header is empty when the text has none.
-Layout find_layout(std::string_view text, std::optional<char> delimiter);
+/// What the user says of the file.
+struct LayoutRequest {
+  std::optional<char> delimiter;
+  std::optional<bool> has_header;
+  std::vector<std::string> names;  ///< For a file without a header.
+};
 
-/// Whether this last row of the body sums up the others.
-bool is_total_row(const Record& record, const Layout& layout);
+/// Works it out from the first rows. Throws an Error, without the file's name, when those have no header.
+Layout find_layout(std::string_view text, const LayoutRequest& request);
 
 }  // namespace csv

@@ -84,7 +84,9 @@ class Fitting {
     }
     // Bags even out chance, of which many rows leave little.
     const std::size_t bags = 2 * std::clamp<std::size_t>(100'000 / sample.rows(), 1, 4);
-    for (const std::vector<Row>& fold : kit::make_folds(sample, 8, context.random())) {
+    std::vector<Split> folds = kit::cross_validation(sample, 8, context.random());
+    if (sample.times) std::ranges::reverse(folds);  // The last have the most training rows.
+    for (const Split& fold : folds) {
       if (bags_.size() < bags) bags_.emplace_back(scaled_, fold, start_, context.random().next());
     }
   }

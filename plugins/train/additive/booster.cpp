@@ -1,6 +1,7 @@
 #include "booster.hpp"
 
 #include <algorithm>
+#include <assay/kit/folds.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -8,15 +9,15 @@ namespace additive {
 
 using namespace assay;
 
-Booster::Booster(const Sample& sample, const std::vector<Row>& held_out, const std::vector<double>& start,
-                 std::uint64_t seed)
-    : sample_(&sample), outputs_(start.size()), held_out_(held_out), random_(seed) {
+Booster::Booster(const Sample& sample, const Split& split, const std::vector<double>& start, std::uint64_t seed)
+    : sample_(&sample), outputs_(start.size()), weights_(sample.rows()), held_out_(split.test), random_(seed) {
   for (Row row = 0; row < sample.rows(); ++row) {
     targets_.push_back(sample.target[row]);
-    weights_.push_back(sample.weight(row));
+
     for (const double score : start) state_.push_back(sample.task() == Task::regression ? score : std::exp(score));
   }
-  for (const Row row : held_out) weights_[row] = 0;
+  for (const RowSet training = kit::training_rows(split, sample.rows()); const Row row : training.rows())
+    weights_[row] = sample.weight(row);
 }
 
 std::vector<Booster::Sum> Booster::sums_by_cell(const Shape& shape) const {

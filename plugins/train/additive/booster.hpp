@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/sample.hpp>
+#include <assay/stages.hpp>
 
 namespace additive {
 
@@ -23,12 +24,11 @@ struct Shape {
 /// By shape, and then by cell and output.
 using Tables = std::vector<std::vector<double>>;
 
-/// Boosts the shapes on the rows outside one fold, and watches the loss on those inside.
+/// Boosts the shapes on a split's training rows, and watches the loss on its test rows.
 class Booster {
  public:
   /// For numbers the target must be standardised. Two classes have one output, for the second.
-  Booster(const assay::Sample& sample, const std::vector<assay::Row>& held_out, const std::vector<double>& start,
-          std::uint64_t seed);
+  Booster(const assay::Sample& sample, const assay::Split& split, const std::vector<double>& start, std::uint64_t seed);
 
   /// One small step for each of the shapes.
   void round(const std::vector<Shape>& shapes, double rate);

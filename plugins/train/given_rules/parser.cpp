@@ -79,12 +79,15 @@ class Parser {
   double value(const Variable& variable) {
     if (variable.type != Type::numeric) {
       if (const auto level = take_one_of(variable.levels)) return static_cast<double>(*level);
+      std::vector<std::string> quoted = variable.levels;
+      for (std::string& level : quoted) level = '"' + level + '"';
+      if (const auto level = take_one_of(quoted)) return static_cast<double>(*level);
       fail(fmt::format("a value of {} ({})", variable.name, short_list(variable.levels)));
     }
-    std::string_view word = rest_.substr(0, rest_.find_first_not_of("0123456789+-.eE"));
-    if (variable.is_date && rest_.size() >= 19 && rest_[13] == ':') word = rest_.substr(0, 19);
-    const auto number =
-        variable.is_date ? parse_date(word, DateOrder::unknown) : parse_number(word, DecimalMark::point);
+    std::string_view word = rest_.substr(0, rest_.find_first_not_of("0123456789+-.:eE"));
+    if (variable.is_date && variable.calendar == Calendar::dates && rest_.size() >= 19 && rest_[13] == ':')
+      word = rest_.substr(0, 19);
+    const auto number = variable.is_date ? parse_moment(word) : parse_number(word, DecimalMark::point);
     if (!number) fail(variable.is_date ? "a date such as 2024-03-01" : "a number");
     rest_ = trimmed(rest_.substr(word.size()));
     return *number;

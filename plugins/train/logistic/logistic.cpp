@@ -18,23 +18,32 @@ using kit::Vector;
 constexpr double weak_ridge = 0.16;
 constexpr Eigen::Index most_with_errors = 2500;
 
-/// Newton's method with step halving. Returns false where the coefficients run off while the loss hardly falls.
-bool minimise(const Likelihood& likelihood, const Vector& scales, Likelihood::Point& point) {
+constexpr int most_turns = 60;
+
+enum class Ending : std::uint8_t {
+  converged,
+  separated,  ///< The coefficients run off while the loss hardly falls.
+  stalled,    ///< No step lowers the loss any more, or the turns ran out.
+};
+
+/// Newton's method with step halving.
+Ending minimise(const Likelihood& likelihood, const Vector& scales, Likelihood::Point& point) {
   int running_off = 0;
-  for (int turn = 0; turn < 60 && running_off < 2; ++turn) {
+  for (int turn = 0; turn < most_turns && running_off < 2; ++turn) {
     const Matrix step = likelihood.newton_step(point);
     const double expected = step.cwiseProduct(point.gradient).sum();
     const double reach = (scales.asDiagonal() * step).cwiseAbs().maxCoeff();
     running_off = expected < 1e-2 && reach > 0.1 && likelihood.penalties.isZero() ? running_off + 1 : 0;
     Likelihood::Point next = likelihood.at(point.coefficients - step);
     for (double share = 0.5; !(next.loss <= point.loss * (1 + 1e-12)); share /= 2) {
-      if (share < 1e-9) return false;
+      if (share < 1e-9)
+        return running_off > 0 ? Ending::separated : (expected < 1e-6 ? Ending::converged : Ending::stalled);
       next = likelihood.at(point.coefficients - share * step);
     }
     point = std::move(next);
-    if (expected < 1e-10 && running_off == 0) return true;
+    if (expected < 1e-10 && running_off == 0) return Ending::converged;
   }
-  return false;
+  return running_off > 0 ? Ending::separated : Ending::stalled;
 }
 
 class Fitting {
@@ -95,13 +104,22 @@ class Fitting {
       coefficients_(0, i) = std::log(sizes_[modelled_[i]] / sizes_[baseline_]);
     Likelihood::Point point = likelihood.at(coefficients_);
     const double null_deviance = point.deviance;
-    if (!minimise(likelihood, scales(), point) && ridge == 0) {
+    Ending ending = minimise(likelihood, scales(), point);
+    if (ending != Ending::converged && ridge == 0) {
+      model_.notes.emplace_back(ending == Ending::separated
+                                    ? "Some rows are perfectly separated, so the best coefficients would be infinite. "
+                                      "A weak ridge penalty keeps "
+                                      "them finite, and the intervals are approximate."
+                                    : "Without a penalty the fit did not converge, as happens with nearly dependent "
+                                      "inputs or extreme values. It has a weak "
+                                      "ridge penalty, and the intervals are approximate.");
       likelihood.penalties = weak_ridge * scales().cwiseAbs2();
       point = likelihood.at(coefficients_);
-      minimise(likelihood, scales(), point);
-      model_.notes.emplace_back(
-          "Some rows are perfectly separated, so the best coefficients would be infinite. A weak ridge penalty keeps "
-          "them finite, and the intervals are approximate.");
+      ending = minimise(likelihood, scales(), point);
+    }
+    if (ending != Ending::converged) {
+      context.notice("the fit did not converge, so the coefficients are not the best ones; raise \"ridge\"");
+      model_.notes.emplace_back("The fit did not converge, so these coefficients are not the best ones.");
     }
     coefficients_ = point.coefficients;
     coefficients_.row(0) -= moments_.means.transpose() * coefficients_.bottomRows(moments_.means.size());
@@ -116,19 +134,19 @@ class Fitting {
          {"deviance", "null deviance", "AIC", "McFadden's R²", "chi-square", "freedom", "p"},
          {{point.deviance, null_deviance, point.deviance + 2 * terms, 1 - point.deviance / null_deviance,
            null_deviance - point.deviance, freedom,
-           sample_.groups ? missing_number : chi_square_p(null_deviance - point.deviance, freedom)}}});
+           kit::needs_sandwich(sample_) ? missing_number : chi_square_p(null_deviance - point.deviance, freedom)}}});
   }
 
   void find_errors(const Likelihood& likelihood, const Likelihood::Point& point) {
     const kit::Factored factored = kit::factor_in_order(likelihood.hessian(point), 0);
     if (std::ssize(factored.kept) < coefficients_.size()) return;
     Matrix covariance = factored.inverse();
-    if (const auto groups = static_cast<double>(kit::count_units(sample_)); sample_.groups && groups > 1) {
-      covariance = groups / (groups - 1) * covariance *
+    if (kit::needs_sandwich(sample_)) {
+      const auto [units, note] = kit::sandwich_units(sample_);
+      covariance = units / (units - 1) * covariance *
                    kit::group_score_products(design_.regressors, moments_.means, likelihood.residuals(point), sample_) *
                    covariance;
-      model_.notes.push_back(
-          fmt::format("The standard errors allow for the {} groups of {}.", groups, sample_.groups->name()));
+      model_.notes.push_back(note);
     }
     const Eigen::Index width = coefficients_.rows();
     errors_ = covariance.diagonal().cwiseSqrt().reshaped(width, coefficients_.cols());

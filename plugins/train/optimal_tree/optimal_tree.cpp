@@ -85,7 +85,10 @@ class OptimalTree final : public Trainer {
                        integer("min-leaf", 1, "The fewest rows in a leaf, by weight. Above 1 the proof is much slower.")
                            .at_least(1),
                        number("leaf-price", 0, "Each leaf counts as so many errors.").at_least(0),
-                       number("time-limit", 60, "After so many seconds, the best so far is taken.").between(0, 1e7)}};
+                       number("time-limit", 60,
+                              "After the work of about so many seconds, the best so far is taken. It is counted in "
+                              "steps, so the result repeats.")
+                           .between(0, 1e7)}};
   }
   explicit OptimalTree(Parameters parameters) : parameters_(std::move(parameters)) {}
 

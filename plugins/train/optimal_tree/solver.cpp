@@ -38,7 +38,7 @@ class Solver::Bisection {
   }
 
   Plan run() && {
-    while (!open_.empty() && open_.top().bound < best_.cost - slack && !solver_.is_late()) {
+    while (!open_.empty() && open_.top().bound < best_.cost - slack && !solver_.is_late(lists_)) {
       const Gap gap = open_.top();
       open_.pop();
       std::size_t first = gap.before + 1;
@@ -98,6 +98,9 @@ class Solver::Bisection {
   std::priority_queue<Gap> open_;
 };
 
+/// The limit is counted in entries looked at, and not by a clock, so that a search ends alike on every machine.
+constexpr double steps_a_second = 4e8;
+
 Solver::Solver(const Sample& sample, double leaf_price, double min_leaf, double seconds, const Context& context)
     : sample_(sample),
       classes_(sample.class_count()),
@@ -105,7 +108,7 @@ Solver::Solver(const Sample& sample, double leaf_price, double min_leaf, double 
       leaf_price_(leaf_price),
       min_leaf_(min_leaf - slack),
       limits_leaves_(min_leaf > (sample.weights ? std::ranges::min(sample.weight_span()) : 1)),
-      deadline_(std::chrono::steady_clock::now() + std::chrono::microseconds(std::llround(seconds * 1e6))),
+      steps_left_(seconds * steps_a_second),
       context_(context),
       goes_right_(sample.rows()) {
   for (Row row = 0; row < sample.rows(); ++row) {
@@ -116,9 +119,12 @@ Solver::Solver(const Sample& sample, double leaf_price, double min_leaf, double 
   }
 }
 
-bool Solver::is_late() {
+bool Solver::is_late(const Lists& about_to_split) {
   context_.check_cancelled();
-  return is_late_ = is_late_ || std::chrono::steady_clock::now() > deadline_;
+  constexpr double steps_a_split = 200;
+  steps_left_ -= steps_a_split + static_cast<double>(about_to_split.entries.size() * classes_);
+  is_late_ = steps_left_ < 0;
+  return is_late_;
 }
 
 Plan Solver::leaf(const Lists& lists, std::vector<double>& totals) const {

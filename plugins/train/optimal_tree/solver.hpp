@@ -2,7 +2,6 @@
 #pragma once
 
 #include <assay/sample.hpp>
-#include <chrono>
 
 namespace optimal {
 
@@ -46,7 +45,7 @@ class Solver {
   Plan stump(const Lists& lists) const;
   std::pair<std::size_t, std::size_t> greedy_split(const Lists& lists) const;
   Plan split(const Lists& lists, std::size_t feature, std::size_t left_rows, std::size_t depth);
-  bool is_late();
+  bool is_late(const Lists& about_to_split);
 
   const assay::Sample& sample_;
   std::size_t classes_;
@@ -55,7 +54,7 @@ class Solver {
   double leaf_price_;
   double min_leaf_;
   bool limits_leaves_;
-  std::chrono::steady_clock::time_point deadline_;
+  double steps_left_;
   bool is_late_ = false;
   const assay::Context& context_;
   std::vector<std::uint8_t> goes_right_;

@@ -98,17 +98,31 @@ class Learner {
            subset_bits(rest, misses, (mostly ? misses : (1 - alarm_share) * (false_alarms + misses)) / rest);
   }
 
-  /// Two thirds of each side to grow on, and one to prune on. A group stays together.
+  /// Two thirds of the positive rows are no later than this.
+  double time_of_last_third(const std::vector<Row>& rows) const {
+    if (!contest_.sample.times) return infinity;
+    std::vector<double> times;
+    for (const Row row : rows) {
+      if (contest_.is_positive(row)) times.push_back((*contest_.sample.times)[row]);
+    }
+    std::ranges::sort(times);
+    return times.empty() ? infinity : times[(times.size() - 1) * 2 / 3];
+  }
+
+  /// Two thirds of each side to grow on, and one to prune on. A group stays together, and with times the latest rows
+  /// prune.
   std::array<std::vector<Row>, 2> divide(const std::vector<Row>& rows) {
     std::array<std::vector<Row>, 2> parts;
     std::array<std::size_t, 2> seen{};
     std::array<std::size_t, 2> held{};
     const std::uint64_t salt = context_.random().next();
+    const std::optional<Column>& units = contest_.sample.units();
+    const double turning_point = time_of_last_third(rows);
     for (const Row row : rows) {
       const std::size_t side = contest_.is_positive(row) ? 1 : 0;
       if (seen[side] % 3 == 0) held[side] = context_.random().below(3);
-      const bool prunes = contest_.sample.groups ? Random(salt + contest_.sample.groups->codes()[row]).below(3) == 0
-                                                 : seen[side]++ % 3 == held[side];
+      bool prunes = units ? Random(salt + units->codes()[row]).below(3) == 0 : seen[side]++ % 3 == held[side];
+      if (contest_.sample.times) prunes = (*contest_.sample.times)[row] > turning_point;
       parts[prunes ? 1 : 0].push_back(row);
     }
     return parts;

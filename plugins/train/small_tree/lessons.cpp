@@ -45,7 +45,8 @@ Table blends_of(const Sample& sample, const std::vector<Row>& bases, Random& ran
 
 Sample lessons_from(const Sample& sample, Context& context) {
   const std::size_t copies =
-      std::min({most_copies, 20'000 / sample.rows(), most_cells / (sample.rows() * sample.inputs.width() + 1)});
+      std::min({most_copies, 20'000 / sample.rows(),
+                most_cells / (sample.rows() * (sample.inputs.width() + sample.class_count()) + 1)});
   if (copies < 2) return sample;
   Model teacher{kit::grow_forest(sample, {}, context)};
   frame(teacher, sample);

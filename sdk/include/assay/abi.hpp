@@ -7,7 +7,7 @@
 // plugin's code, even in a stripped library.
 
 // Changes with every change to a type or a virtual function in these headers.
-#define ASSAY_ABI "1"
+#define ASSAY_ABI "2"
 
 #if defined(_LIBCPP_VERSION)
 #define ASSAY_STANDARD_LIBRARY "libcxx"

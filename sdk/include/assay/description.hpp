@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/parameters.hpp>
+#include <assay/variable.hpp>
 
 namespace assay {
 
@@ -40,6 +41,10 @@ struct Description {
   bool of_model = false;         ///< Metrics that do not depend on the test rows.
   std::vector<std::string> extensions;  ///< Readers: the files that it opens by default, such as ".csv".
   std::vector<Parameter> parameters;
+  double least = -infinity;  ///< Metrics: the range of their values, which bounds their intervals.
+  double most = infinity;
+  /// Metrics that only compare rows with each other. They are best taken within each split, where one model scored all.
+  bool of_ranks = false;
 };
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 
 #include <assay/context.hpp>
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,10 +14,13 @@ struct FileBytes {
   std::string_view bytes;
   std::shared_ptr<const void> owner;
   bool is_mapped = false;
+  std::function<bool()> has_changed;  ///< Of a mapped file, whose bytes change with it.
 
   static FileBytes holding(std::string content);
   /// Says that a part will not be read for a while, so that a large file need not stay in memory.
   void release(std::string_view part) const;
+  /// Throws an Error if the file was written to since it was opened.
+  void check_unchanged(const std::string& path) const;
 };
 
 /// Gathers bytes, beyond a few megabytes in a temporary file that has no name.
@@ -41,6 +45,8 @@ void check_unpacked_size(std::size_t unpacked, std::size_t packed, const std::st
 /// the file and the cause.
 FileBytes read_file(const std::string& path);
 
+/// Whether the name ends so, in any case.
+bool has_extension(const std::string& path, std::string_view extension);
 /// The contents as checked UTF-8 without a byte-order mark. `encoding` is a name that iconv knows.
 FileBytes read_text_file(const std::string& path, const std::string& encoding = "utf-8",
                          const Context& context = Context());

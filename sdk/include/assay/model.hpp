@@ -56,6 +56,11 @@ void visit_parts(Model& model, const std::function<void(Condition&)>& on_conditi
 Variables inputs_of(const Model& model);
 /// Forgets the columns that the form does not read.
 void drop_unused_columns(Model& model);
+/// Forgets the categories that no condition names, in each column that has more than `most_spare` of those. They then
+/// count as new ones, which changes no answer.
+void drop_unused_categories(Model& model, std::size_t most_spare);
+/// Up to so many, a saved model keeps them, so that `predict` can point out the really new ones.
+inline constexpr std::size_t usual_spare_categories = 100;
 
 /// Throws an Error that says what is wrong unless the model is safe to predict with and to print.
 void check_well_formed(const Model& model);

@@ -18,7 +18,7 @@ class Predictor {
   /// Sets each row's number, or its probabilities. A class that it leaves NaN becomes the one of least
   /// expected cost. The table has the columns that the trainer saw; a new category is a missing cell.
   virtual void predict(const Table& table, const Predictions& out) const = 0;
-  /// What `Trainer::restore` needs to make this again.
+  /// What `ModelMaker::restore` needs to make this again.
   virtual Value save() const = 0;
 };
 
@@ -29,6 +29,7 @@ struct Opaque {
 
   Value state;                  ///< In a loaded model: a list of one item, which the predictor saved.
   std::vector<Recipe> recipes;  ///< Set by the host: they turn the model's columns into the trainer's.
+  std::string maker;            ///< Set by the host: the pruner that restores it, where the trainer does not.
 };
 
 }  // namespace assay

@@ -15,6 +15,7 @@ struct Parameter {
     file,               ///< A path; in an experiment it is relative to the experiment's file.
     table,              ///< A resampler's file, whose rows the host appends to the task's.
     column,             ///< The name of one of the task's columns.
+    time,               ///< A resampler's column that orders the rows, as `data.time` does.
     columns,            ///< Names or globs of the task's inputs.
     texts,              ///< A list.
     numbers_by_column,  ///< A map from column names to lists of numbers or dates.

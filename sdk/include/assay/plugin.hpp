@@ -17,6 +17,7 @@ struct Offer {
   Kind kind;
   Description description;
   std::unique_ptr<Algorithm> (*create)(const Parameters&);
+  bool is_pooled = false;  ///< It is a PooledMetric.
 };
 
 template <class T>
@@ -28,7 +29,7 @@ Offer offer_of() {
       return std::make_unique<T>();
     }
   };
-  return {T::kind, T::describe(), create};
+  return {T::kind, T::describe(), create, std::is_base_of_v<PooledMetric, T>};
 }
 
 template <class... Algorithms>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/model.hpp>
+#include <assay/text.hpp>
 
 // Models in words, in the table's own names and units.
 namespace assay {
@@ -15,7 +16,11 @@ std::string effect_name(const Effect& effect, const Variables& columns);
 /// The intercept and every term, each with its name.
 std::vector<std::pair<std::string, const Term*>> named_terms(const SumOfTerms& sum, const Variables& columns);
 /// `2.5 + 0.3 * x - 1.2 * [region = north]`
-std::string formula_text(const SumOfTerms& formula, const Variables& columns);
+std::string formula_text(const SumOfTerms& formula, const Variables& columns, int digits = 6);
+/// The further digits that a sum's numbers need where they are large beside the target's spread, and so cancel.
+int extra_digits(const SumOfTerms& sum, const Model& model);
+/// The same for one answer.
+int extra_digits(double number, const Model& model);
 /// A node's class, number or formula.
 std::string answer_text(const Node& node, const Model& model);
 std::string answer_text(const Rule& rule, const Model& model);
@@ -40,7 +45,8 @@ std::string form_text(const Tree& tree, const Model& model);
 std::string form_text(const RuleSet& set, const Model& model);
 std::string form_text(const SumOfTerms& sum, const Model& model);
 
-std::string to_text(const Summary& summary);
+/// The numbers in the columns from 1 to `precise_columns` get `digits`.
+std::string to_text(const Summary& summary, std::size_t precise_columns = 0, int digits = 5);
 /// The whole model with its statistics.
 std::string to_text(const Model& model);
 

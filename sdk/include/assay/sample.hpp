@@ -10,13 +10,19 @@ namespace assay {
 struct Sample {
   Table inputs;
   Column target;
-  std::optional<Column> weights;  ///< A weight of 2 stands for two copies of the row.
-  std::optional<Column> groups;   ///< Rows with one code stay together in every split.
+  std::optional<Column> weights;  ///< In fitting, a weight of 2 counts as two rows do.
+  std::optional<Column> groups;   ///< Rows with one code are one subject's, and stay together in every split.
   Code positive = 0;              ///< The class that two-class figures are about.
   Costs costs;
   /// The inputs as they were before the first transform that looked at the target, if one did.
   /// Honest p-values must allow for all that it could have chosen.
   std::shared_ptr<const Table> unselected;
+  std::optional<Column> times;       ///< Every split then tests on rows that are later than those that it trains on.
+  std::optional<Column> duplicates;  ///< Without groups: rows with one code are copies, and stay together too.
+  /// The weights are a survey's, scaled so that they add up to the effective number of rows. Standard errors must then
+  /// come from the rows' own spread.
+  bool has_relative_weights = false;
+  std::optional<Column> frequencies;  ///< The observations that each row stands for; already a factor of `weights`.
 
   std::size_t rows() const { return target.size(); }
   Task task() const { return target.is_numeric() ? Task::regression : Task::classification; }
@@ -24,6 +30,9 @@ struct Sample {
   double weight(std::size_t row) const { return weights ? weights->numbers()[row] : 1.0; }
   /// Empty when every row counts once.
   std::span<const double> weight_span() const { return weights ? weights->numbers() : std::span<const double>(); }
+
+  /// The codes of the rows that no split may part.
+  const std::optional<Column>& units() const { return groups ? groups : duplicates; }
 
   Sample take(const RowSet& chosen, const Context& context) const;
 };
@@ -43,5 +52,7 @@ double count_events(const Sample& sample);
 
 /// The inputs that a `columns` parameter names by name or glob; all of them when it is null.
 std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns);
+/// Only those of one type. Throws an Error when a pattern names none of that type, since it would have no effect.
+std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns, Type type);
 
 }  // namespace assay

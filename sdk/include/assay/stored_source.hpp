@@ -29,10 +29,20 @@ class StoredSource final : public Source {
   ColumnRequest declared(std::size_t column) const override;
 
  private:
-  void add(std::string_view cell);
+  /// What a column's cells have been.
+  struct Content {
+    bool has_text = false;
+    bool has_fractions = false;  ///< Among its stored numbers.
+    bool has_decimal_commas = false;
+
+    /// Stored numbers are written with the mark of the texts beside them, so that none is misread.
+    DecimalMark mark() const;
+  };
+
+  void add(std::string_view cell, bool is_number);
 
   std::vector<std::string> header_;
-  std::vector<bool> has_text_;
+  std::vector<Content> contents_;
   std::size_t cells_ = 0;  ///< In the open row.
   std::vector<std::size_t> block_rows_;
   std::vector<std::size_t> block_starts_{0};

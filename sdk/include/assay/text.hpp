@@ -2,6 +2,7 @@
 
 #include <assay/value.hpp>
 #include <assay/variable.hpp>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -15,6 +16,10 @@ void append_exact_text(double number, std::string& text);
 std::string rounded_text(double number, int digits = 4);
 /// `2024-03-01`, with the time when it is not midnight.
 std::string date_text(double days);
+/// The same, or `2024-03` or `08:30`.
+std::string date_text(double days, Calendar calendar);
+/// A p-value, which is never printed as 0.
+std::string p_text(double p, int digits = 2);
 /// A number, date or category as the column shows it.
 std::string cell_text(double cell, const Variable& variable);
 
@@ -41,7 +46,13 @@ std::string counted(std::size_t count, std::string_view one, std::string_view ma
 /// The first few names, and how many more there are.
 std::string short_list(std::span<const std::string> names, std::size_t most = 8);
 
-/// Lines in aligned columns. A column is set flush right unless it holds text below the first line.
-std::string grid_text(const std::vector<Value::List>& lines, std::string_view indent = "");
+/// Breaks long lines at spaces, and indents what follows.
+std::string wrapped(std::string_view text, std::size_t width);
+/// How a table's numbers are written, by column.
+using NumberText = std::function<std::string(std::size_t column, double number)>;
+/// Lines in aligned columns. A column is set flush right unless it holds text below the first line. A cell wider than
+/// `widest` pads no other.
+std::string grid_text(const std::vector<Value::List>& lines, std::string_view indent = "",
+                      const NumberText& number_text = {}, std::size_t widest = 80);
 
 }  // namespace assay

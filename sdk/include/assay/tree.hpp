@@ -20,6 +20,8 @@ struct Node {
   std::vector<double> estimate;
   std::optional<Formula> formula;  ///< Answers in place of both.
 
+  std::vector<std::pair<Code, double>> packed;  ///< A leaf's classes and their weights, after `pack`.
+
   bool is_leaf() const { return children.empty(); }
 };
 
@@ -36,6 +38,13 @@ struct Tree {
 struct Forest {
   std::vector<Tree> trees;
 };
+
+/// Empties every outcome's `classes`, and lists in each leaf only those that it has. A forest's trees are kept so where
+/// the target has more than `most_unpacked_classes`, since their size would otherwise grow with the classes.
+void pack(Tree& tree);
+Tree unpacked(Tree tree, std::size_t classes);
+inline bool is_packed(const Tree& tree) { return !tree.nodes.back().packed.empty(); }
+inline constexpr std::size_t most_unpacked_classes = 32;
 
 std::size_t count_leaves(const Tree& tree);
 std::size_t heaviest_child(const Tree& tree, std::size_t node);

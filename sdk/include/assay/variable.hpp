@@ -16,13 +16,25 @@ enum class Type : std::uint8_t { numeric, ordered, nominal };
 enum class DecimalMark : std::uint8_t { unknown, point, comma };
 enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 
+/// What a number without a sign means in a column of percentages: 12% is written 12, or 0.12.
+enum class BarePercent : std::uint8_t { unknown, points, fraction };
+/// What a column of dates holds. A month is its first day, and a time is counted from midnight on 1970-01-01.
+enum class Calendar : std::uint8_t { dates, months, times };
+
+/// The start of the hundred years in which POSIX puts a year of two digits.
+inline constexpr int usual_first_year = 1969;
+
 /// How a column was written in its file, so that new rows are read in the same way.
 struct Notation {
   DecimalMark decimal = DecimalMark::unknown;
   DateOrder dates = DateOrder::unknown;
   std::vector<std::string> missing;                              ///< The user's further spellings of a missing cell.
   std::vector<std::pair<std::string, std::uint32_t>> spellings;  ///< Texts that were read as one of the levels.
-  bool percent = false;                                          ///< Some numbers had a percent sign.
+  bool percent = false;                                          ///< The numbers are percentages: 12% is 12.
+  std::string currency;                                          ///< The sign that some numbers had.
+  BarePercent bare = BarePercent::unknown;
+  int first_year = usual_first_year;  ///< Years of two digits fall in the century that starts here.
+  bool is_partial = false;            ///< Training saw more categories than the model lists.
 };
 
 inline constexpr int most_power = 1000;
@@ -42,6 +54,7 @@ struct Variable {
   bool is_date = false;             ///< The numbers are days since 1970-01-01.
   Notation notation;
   std::vector<Factor> factors;  ///< In a model: the product of earlier columns that this one stands for.
+  Calendar calendar = Calendar::dates;
 };
 
 using Variables = std::vector<std::shared_ptr<const Variable>>;

@@ -67,10 +67,10 @@ Recipe Discretizer::fit(const Sample& sample, Context& context) const {
   if (monotone_ && sample.class_count() > 2) throw Error("\"monotone\" needs two classes or a numeric target");
   Recipe recipe = keep_all(sample);
   recipe.used_target = uses_target_;
-  const std::vector<std::size_t> chosen = chosen_inputs(sample, columns_);
+  const std::vector<std::size_t> chosen = chosen_inputs(sample, columns_, Type::numeric);
   context.sized_for(sample.rows() * chosen.size()).parallel_for(chosen.size(), [&](std::size_t i) {
     const Column& column = sample.inputs[chosen[i]];
-    if (!column.is_numeric()) return;
+
     context.check_cancelled();
     Bins bins{.column = chosen[i], .missing_bin = missing_bin_ && column.has_missing()};
     const std::vector<double> values = column.few_values(keep_values_);

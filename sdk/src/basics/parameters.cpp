@@ -92,6 +92,7 @@ std::string expectation(const Parameter& parameter) {
     case Parameter::Type::flag: return "true or false";
     case Parameter::Type::file:
     case Parameter::Type::table: return "a file";
+    case Parameter::Type::time:
     case Parameter::Type::column: return "a column";
     case Parameter::Type::columns: return "a list of columns or globs";
     case Parameter::Type::texts: return "a list of texts";

@@ -54,20 +54,43 @@ Factor to_factor(const JsonView& value) {
   return {to_index(value["column"]), static_cast<int>(to_code(value["power"])), to_number(value["fill"])};
 }
 
-std::pair<std::string, Code> to_spelling(const JsonView& value) {
+std::pair<JsonView, JsonView> to_pair(const JsonView& value) {
   const std::vector<JsonView> parts = list_of(value, std::identity());
-  if (parts.size() != 2) throw Error("a spelling is not a text and a level");
-  return {parts[0].text(), to_code(parts[1])};
+  if (parts.size() != 2) throw Error("expected a list of two");
+  return {parts[0], parts[1]};
+}
+
+std::pair<std::string, Code> to_spelling(const JsonView& value) {
+  const auto [text, level] = to_pair(value);
+  return {text.text(), to_code(level)};
+}
+
+std::pair<Code, double> to_class_weight(const JsonView& value) {
+  const auto [code, weight] = to_pair(value);
+  return {to_code(code), weight.number()};
+}
+
+std::string text_or_empty(const JsonView& value) { return value.is_null() ? "" : value.text(); }
+
+int to_year(const JsonView& value) {
+  constexpr Code last_year = 9999;
+  return value.is_null() ? usual_first_year : static_cast<int>(std::min(to_code(value), last_year));
 }
 
 std::shared_ptr<const Variable> to_variable(const JsonView& value) {
   const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
                           to_enum<DateOrder>(value["dates"], file_names::date_orders),
-                          list_of(value["missing"], to_string), list_of(value["spellings"], to_spelling),
-                          is_set(value["percent"])};
+                          list_of(value["missing"], to_string),
+                          list_of(value["spellings"], to_spelling),
+                          is_set(value["percent"]),
+                          text_or_empty(value["currency"]),
+                          to_enum<BarePercent>(value["bare"], file_names::bare_percents),
+                          to_year(value["first_year"]),
+                          is_set(value["partial"])};
   return std::make_shared<Variable>(Variable{value["name"].text(), to_enum<Type>(value["type"], file_names::types),
                                              list_of(value["levels"], to_string), is_set(value["date"]), notation,
-                                             list_of(value["factors"], to_factor)});
+                                             list_of(value["factors"], to_factor),
+                                             to_enum<Calendar>(value["calendar"], file_names::calendars)});
 }
 
 Condition to_condition(const JsonView& value) {
@@ -110,6 +133,7 @@ SumOfTerms to_sum(const JsonView& value) {
 Node to_node(const JsonView& value) {
   Node node{value["test"].is_null() ? Condition() : to_condition(value["test"]), list_of(value["children"], to_index),
             to_outcome(value["outcome"]), list_of(value["estimate"], to_number)};
+  node.packed = list_of(value["packed"], to_class_weight);
   if (!value["formula"].is_null())
     node.formula = {to_sum(value["formula"]), to_number(value["least"]), to_number(value["most"])};
   return node;
@@ -162,7 +186,8 @@ Opaque to_opaque(const JsonView& value) {
           .size = value["size"].is_null() ? std::nullopt : std::optional(to_index(value["size"])),
           .state = value["state"].copy(),
           .recipes =
-              list_of(value["recipes"], [](const JsonView& recipe) { return Recipe{list_of(recipe, to_derivation)}; })};
+              list_of(value["recipes"], [](const JsonView& recipe) { return Recipe{list_of(recipe, to_derivation)}; }),
+          .maker = text_or_empty(value["maker"])};
 }
 
 decltype(Model::form) to_form(const JsonView& file) {
@@ -196,8 +221,8 @@ Model model_from_json(std::string_view json) {
   if (!file.is_map() || file["format"].copy().type() != Value::Type::integer || file["target"].is_null()) {
     throw Error(not_a_model);
   }
-  if (file["format"].integer() != file_names::format) {
-    throw Error(fmt::format("the model has format {}, and this assay reads format {}; use a later assay",
+  if (file["format"].integer() < file_names::first_format || file["format"].integer() > file_names::format) {
+    throw Error(fmt::format("the model has format {}, and this assay reads up to format {}; use a later assay",
                             file["format"].integer(), file_names::format));
   }
   Model model;

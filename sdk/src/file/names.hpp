@@ -5,7 +5,10 @@
 // The words of the model file, in the order of their enumerations.
 namespace assay::file_names {
 
-inline constexpr int format = 1;
+inline constexpr int format = 2;
+inline constexpr int first_format = 1;  // Each later one has only added keys.
+inline constexpr std::array calendars{"dates", "months", "times"};
+inline constexpr std::array bare_percents{"unknown", "points", "fraction"};
 inline constexpr std::array types{"numeric", "ordered", "nominal"};
 inline constexpr std::array decimal_marks{"unknown", "point", "comma"};
 inline constexpr std::array date_orders{"unknown", "day-first", "month-first"};

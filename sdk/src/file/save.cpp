@@ -43,6 +43,9 @@ Json saved(const std::string& text) { return saved(Value(text)); }
 Json saved(const std::pair<std::string, Code>& spelling) {
   return saved(Value(Value::List{spelling.first, spelling.second}));
 }
+Json saved(const std::pair<Code, double>& entry) {
+  return {"[" + saved(entry.first).text + "," + saved(entry.second).text + "]"};
+}
 Json saved(const std::shared_ptr<const Variable>& variable) { return saved(*variable); }
 
 template <class T>
@@ -97,6 +100,11 @@ Json saved(const Variable& variable) {
       .add("missing", notation.missing)
       .add("spellings", notation.spellings)
       .add("percent", true, notation.percent)
+      .add("bare", word(file_names::bare_percents, notation.bare), notation.bare != BarePercent::unknown)
+      .add("currency", notation.currency, !notation.currency.empty())
+      .add("calendar", word(file_names::calendars, variable.calendar), variable.calendar != Calendar::dates)
+      .add("first_year", notation.first_year, notation.first_year != usual_first_year)
+      .add("partial", true, notation.is_partial)
       .add("factors", variable.factors)
       .done();
 }
@@ -116,13 +124,12 @@ Json saved(const Condition& condition) {
 }
 
 Json saved(const Outcome& outcome) {
-  const bool numeric = outcome.classes.empty();
   return Entries()
       .add("rows", outcome.rows)
       .add("weight", outcome.weight)
       .add("classes", outcome.classes)
-      .add("mean", outcome.mean, numeric)
-      .add("squares", outcome.squares, numeric)
+      .add("mean", outcome.mean, outcome.mean != 0)
+      .add("squares", outcome.squares, outcome.squares != 0)
       .done();
 }
 
@@ -161,7 +168,7 @@ Json saved(const SumOfTerms& sum) {
 Json saved(const Node& node) {
   Entries entries;
   entries.add("test", node.test, node.test != Condition()).add("children", node.children);
-  entries.add("outcome", node.outcome).add("estimate", node.estimate);
+  entries.add("outcome", node.outcome).add("estimate", node.estimate).add("packed", node.packed);
   if (node.formula) {
     entries.add("formula", node.formula->sum);
     entries.add("least", node.formula->least).add("most", node.formula->most);
@@ -213,6 +220,7 @@ Json saved(const Opaque& opaque) {
       .add("text", opaque.text)
       .add("size", opaque.size.value_or(0), opaque.size.has_value())
       .add("recipes", opaque.recipes)
+      .add("maker", opaque.maker, !opaque.maker.empty())
       .done();
 }
 

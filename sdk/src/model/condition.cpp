@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <assay/condition.hpp>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 
 namespace assay {
@@ -101,6 +102,12 @@ std::size_t count_tests(const Condition& condition) {
 double readable_cut(double below, double above, const Variable& variable) {
   const double middle = below / 2 + above / 2;
   const auto separates = [&](double cut) { return below <= cut && cut < above; };
+  if (variable.is_date && variable.calendar == Calendar::months) {
+    const std::chrono::year_month_day day{
+        std::chrono::sys_days(std::chrono::days(std::llround(std::floor(middle)) - 1))};
+    const double cut = std::floor(middle) - static_cast<unsigned>(day.day());
+    return separates(cut) ? cut : below;
+  }
   if (variable.is_date) {
     for (const double per_day : {1.0, 24.0, 1440.0, 86400.0}) {
       const double cut = std::ceil(middle * per_day - 0.5 - 1e-6) * (86400 / per_day) / 86400;

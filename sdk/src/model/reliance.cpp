@@ -73,7 +73,12 @@ struct Weigher {
     for (const Rule& rule : set.rules) spread(rule.when, explained(rule.outcome, model.outcome));
   }
   void operator()(const Forest& forest) const {
-    for (const Tree& tree : forest.trees) (*this)(tree);
+    for (const Tree& tree : forest.trees) {
+      if (is_packed(tree))
+        (*this)(unpacked(tree, model.outcome.classes.size()));
+      else
+        (*this)(tree);
+    }
   }
   void operator()(const Opaque& /*opaque*/) const {}
 };

@@ -77,4 +77,25 @@ void drop_unreachable(Tree& tree) {
   tree.nodes = std::move(kept);
 }
 
+void pack(Tree& tree) {
+  for (Node& node : tree.nodes) {
+    const std::vector<double> classes = std::exchange(node.outcome.classes, {});
+    for (Code c = 0; node.is_leaf() && c < classes.size(); ++c) {
+      if (classes[c] > 0) node.packed.emplace_back(c, classes[c]);
+    }
+  }
+}
+
+Tree unpacked(Tree tree, std::size_t classes) {
+  if (!is_packed(tree)) return tree;
+  for (auto node = tree.nodes.rbegin(); node != tree.nodes.rend(); ++node) {
+    std::vector<double>& weights = node->outcome.classes;
+    weights.resize(classes);
+    for (const auto& [c, weight] : std::exchange(node->packed, {})) weights[c] = weight;
+    for (const std::size_t child : node->children)
+      std::ranges::transform(weights, tree.nodes[child].outcome.classes, weights.begin(), std::plus());
+  }
+  return tree;
+}
+
 }  // namespace assay

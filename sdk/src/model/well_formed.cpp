@@ -40,7 +40,7 @@ class Checker {
     }
   }
 
-  void operator()(const Tree& tree) const {
+  void operator()(const Tree& tree, bool may_be_packed = false) const {
     require(!tree.nodes.empty(), "the tree has no root");
     std::vector<bool> has_parent(tree.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
@@ -53,7 +53,10 @@ class Checker {
         require(tree.nodes[child].test.column == tree.nodes[tree.nodes[i].children[0]].test.column,
                 "a node's branches test different columns");
       }
-      check_answer(tree.nodes[i]);
+      if (may_be_packed && is_packed(tree))
+        check_packed(tree.nodes[i]);
+      else
+        check_answer(tree.nodes[i]);
     }
   }
 
@@ -86,7 +89,7 @@ class Checker {
   void operator()(const Forest& forest) const {
     require(!forest.trees.empty(), "the forest has no tree");
     for (const Tree& tree : forest.trees) {
-      (*this)(tree);
+      (*this)(tree, true);
       require(std::ranges::none_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); }),
               "a forest holds a formula");
     }
@@ -129,6 +132,18 @@ class Checker {
   void check_supported(const Outcome& outcome) const {
     require(outcome.weight > 0, "a node has no training rows");
     check(outcome);
+  }
+
+  void check_packed(const Node& node) const {
+    std::vector<double> weights;
+    for (const auto& [c, weight] : node.packed) {
+      require(c < classes_, "a leaf's class is out of range");
+      weights.push_back(weight);
+    }
+    require(node.outcome.weight > 0 && node.outcome.classes.empty() && node.estimate.empty(),
+            "a node is not packed as its tree is");
+    require(!node.is_leaf() || (all_amounts(weights) && sums_to(weights, node.outcome.weight)),
+            "some class weights do not add up to their total");
   }
 
   void check_answer(const Node& node) const {

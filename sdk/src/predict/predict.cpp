@@ -88,6 +88,10 @@ class FormPredictor {
     std::fill_n(answers_, table_.rows * width_, 0);
     const double share = 1 / static_cast<double>(forest.trees.size());
     for (const Tree& tree : forest.trees) {
+      if (is_packed(tree)) {
+        add_packed(tree, share);
+        continue;
+      }
       const std::vector<double> estimates = leaf_estimates(tree);
       route_rows(tree, table_, context_, [&](std::size_t first, std::span<const std::uint32_t> leaves) {
         for (double* sum = answer(first).data(); const std::size_t leaf : leaves) {
@@ -131,6 +135,15 @@ class FormPredictor {
     const double total = std::accumulate(answer(row).begin(), answer(row).end(), 0.0);
     return std::abs(total - 1) < 1e-6 && std::ranges::min(answer(row)) >= 0 && value >= 0 &&
            value < static_cast<double>(width_);
+  }
+
+  void add_packed(const Tree& tree, double share) const {
+    route_rows(tree, table_, context_, [&](std::size_t first, std::span<const std::uint32_t> leaves) {
+      for (std::size_t i = 0; i < leaves.size(); ++i) {
+        const Node& leaf = tree.nodes[leaves[i]];
+        for (const auto& [c, weight] : leaf.packed) answer(first + i)[c] += share * (weight / leaf.outcome.weight);
+      }
+    });
   }
 
   std::vector<double> leaf_estimates(const Tree& tree) const {

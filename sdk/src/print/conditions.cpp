@@ -12,6 +12,9 @@ std::string levels_text(const Condition& condition, const Variable& variable) {
   std::vector<std::string> names;
   for (const Code level : condition.levels) names.push_back(variable.levels[level]);
   if (names.size() == 1) return fmt::format("{} {} {}", variable.name, among ? "=" : "!=", names[0]);
+  for (std::string& name : names) {
+    if (name.find(", ") != std::string::npos || name.find('}') != std::string::npos) name = '"' + name + '"';
+  }
   return fmt::format("{} {} {{{}}}", variable.name, among ? "in" : "not in", join(names, ", "));
 }
 

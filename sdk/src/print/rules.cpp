@@ -6,6 +6,9 @@
 
 namespace assay {
 
+/// Enough for the probabilities to come out right by hand.
+constexpr int weight_digits = 5;
+
 RuleFigures figures_of(const Rule& rule, const Model& model) {
   RuleFigures figures{.covered = rule.outcome.weight};
   if (model.task() == Task::regression) return figures;
@@ -17,7 +20,8 @@ RuleFigures figures_of(const Rule& rule, const Model& model) {
 }
 
 std::string answer_text(const Rule& rule, const Model& model) {
-  return model.task() == Task::regression ? rounded_text(rule.estimate.at(0), 6) : model.target->levels[rule.then];
+  return model.task() == Task::regression ? answer_text(Node{.estimate = rule.estimate}, model)
+                                          : model.target->levels[rule.then];
 }
 
 std::vector<std::pair<Rule, std::string>> rules_of(const Model& model) {
@@ -52,7 +56,7 @@ std::string rule_text(const Rule& rule, const Model& model, const std::string& a
                         rounded_text(100 * figures.completeness, 3), rounded_text(figures.lift, 3));
   }
   if (!std::isnan(rule.p_adjusted)) {
-    text += fmt::format(", adjusted p {}: {}", rounded_text(rule.p_adjusted, 2),
+    text += fmt::format(", adjusted p {}: {}", p_text(rule.p_adjusted),
                         rule.p_adjusted < 0.05 ? "significant" : "could be chance");
   }
   return printable(text + ")");
@@ -64,18 +68,20 @@ std::string form_text(const RuleSet& set, const Model& model) {
   std::string text = std::string(ways.at(static_cast<std::size_t>(set.way))) + "\n\n";
   for (const Rule& rule : set.rules) {
     std::string answer = answer_text(rule, model);
-    if (set.way == RuleSet::Way::scores) answer += " with odds times " + rounded_text(std::exp(rule.weight), 3);
+    if (set.way == RuleSet::Way::scores)
+      answer += " with odds times " + rounded_text(std::exp(rule.weight), weight_digits);
     if (set.way == RuleSet::Way::votes && rule.weight != 1)
-      answer += " with " + rounded_text(rule.weight, 3) + " votes";
+      answer += " with " + rounded_text(rule.weight, weight_digits) + " votes";
     text += rule_text(rule, model, answer) + "\n";
   }
   text += printable(
       fmt::format("Otherwise {} = {}", model.target->name, answer_text(Node{.estimate = set.fallback}, model)));
-  if (set.way == RuleSet::Way::scores) {
+  if (set.way != RuleSet::Way::ordered) {
     std::vector<std::string> shares;
     for (std::size_t i = 0; i < set.fallback.size(); ++i)
-      shares.push_back(model.target->levels[i] + " " + rounded_text(set.fallback[i], 3));
-    text += printable("  (the odds start at " + join(shares, " : ") + ")");
+      shares.push_back(model.target->levels[i] + " " + rounded_text(set.fallback[i], weight_digits));
+    text += printable((set.way == RuleSet::Way::scores ? "  (the odds start at " : "  (the votes start at ") +
+                      join(shares, " : ") + ")");
   }
   return text + "\n";
 }

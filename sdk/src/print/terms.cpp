@@ -55,6 +55,18 @@ Summary coefficient_table(const SumOfTerms& sum, bool scoring, const Variables& 
   return table;
 }
 
+/// What each input adds where none of its terms holds, if that is not nothing.
+Summary otherwise_table(const SumOfTerms& sum, const Variables& columns) {
+  Summary table{"What a missing or new cell adds", {"input"}};
+  for (const Output& output : sum.outputs) table.header.push_back(output.name);
+  for (const Effect& effect : sum.effects) {
+    if (std::ranges::all_of(effect.otherwise, [](double added) { return added == 0; })) continue;
+    Value::List& row = table.rows.emplace_back(Value::List{effect_name(effect, columns)});
+    row.insert(row.end(), effect.otherwise.begin(), effect.otherwise.end());
+  }
+  return table;
+}
+
 /// For each class, the values that most raise its odds against the rest.
 Summary evidence_table(const SumOfTerms& sum, const Model& model) {
   Summary table{"The values that speak most for each class", {"class", "value", "odds times", "rows"}};
@@ -104,8 +116,18 @@ std::vector<std::pair<std::string, const Term*>> named_terms(const SumOfTerms& s
   return named;
 }
 
-std::string formula_text(const SumOfTerms& formula, const Variables& columns) {
-  constexpr int digits = 6;
+int extra_digits(const SumOfTerms& sum, const Model& model) {
+  int digits = 0;
+  const auto allow_for = [&](const std::vector<double>& numbers) {
+    for (const double number : numbers) digits = std::max(digits, extra_digits(number, model));
+  };
+  allow_for(sum.intercept.coefficients);
+  // What a missing cell adds is what a typical one does.
+  for (const Effect& effect : sum.effects) allow_for(effect.otherwise);
+  return digits;
+}
+
+std::string formula_text(const SumOfTerms& formula, const Variables& columns, int digits) {
   std::string text = rounded_text(formula.intercept.coefficients[0], digits);
   for (const Effect& effect : formula.effects) {
     for (const Term& term : effect.terms) {
@@ -119,24 +141,28 @@ std::string formula_text(const SumOfTerms& formula, const Variables& columns) {
 }
 
 std::string form_text(const SumOfTerms& sum, const Model& model) {
+  const int digits = 5 + extra_digits(sum, model);
   std::vector<std::string> parts;
   if (model.task() == Task::regression && count_terms(sum) <= 12) {
-    parts.push_back(printable(model.target->name + " = " + formula_text(sum, model.columns)) + "\n");
+    parts.push_back(printable(model.target->name + " = " + formula_text(sum, model.columns, digits + 1)) + "\n");
   }
   const auto has_errors = [](const Effect& effect) {
     return std::ranges::any_of(effect.terms, [](const Term& term) { return !term.errors.empty(); });
   };
+  const auto add_table = [&](const Summary& table) {
+    if (!table.rows.empty()) parts.push_back(to_text(table, table.header.size(), digits));
+  };
   if (!sum.intercept.errors.empty() || std::ranges::any_of(sum.effects, has_errors)) {
-    for (std::size_t output = 0; output < sum.outputs.size(); ++output) {
-      parts.push_back(to_text(inference_table(sum, output, model.columns)));
-    }
-    return join(parts, "\n");
+    for (std::size_t output = 0; output < sum.outputs.size(); ++output)
+      parts.push_back(to_text(inference_table(sum, output, model.columns), 1, digits));
+  } else {
+    if (sum.meaning == Meaning::log_likelihood) parts.push_back(to_text(evidence_table(sum, model)));
+    for (const bool scoring : {false, true}) add_table(coefficient_table(sum, scoring, model.columns));
   }
-  if (sum.meaning == Meaning::log_likelihood) parts.push_back(to_text(evidence_table(sum, model)));
-  for (const bool scoring : {false, true}) {
-    const Summary table = coefficient_table(sum, scoring, model.columns);
-    if (!table.rows.empty()) parts.push_back(to_text(table));
-  }
+  add_table(otherwise_table(sum, model.columns));
+  if (model.task() == Task::classification && sum.meaning != Meaning::log_likelihood)
+    parts.emplace_back(
+        "The probabilities are in proportion to exp(score), and a class without coefficients scores 0.\n");
   return join(parts, "\n");
 }
 

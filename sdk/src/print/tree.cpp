@@ -8,6 +8,26 @@
 namespace assay {
 namespace {
 
+constexpr int answer_digits = 6;
+
+std::string number_text(double number, const Model& model) {
+  return rounded_text(number, answer_digits + extra_digits(number, model));
+}
+
+/// A formula's limits, and what it does with unknown cells.
+std::string small_print(const Formula& formula, const Model& model) {
+  std::string text;
+  if (std::isfinite(formula.least))
+    text = fmt::format(", kept from {} to {}", number_text(formula.least, model), number_text(formula.most, model));
+  std::vector<std::string> parts;
+  for (const Effect& effect : formula.sum.effects) {
+    if (effect.otherwise.empty() || effect.otherwise[0] == 0) continue;
+    parts.push_back(effect_name(effect, model.columns) + " adds " +
+                    rounded_text(effect.otherwise[0], answer_digits + extra_digits(formula.sum, model)));
+  }
+  return parts.empty() ? text : text + "; if missing or new, " + join(parts, ", ");
+}
+
 std::string support_text(const Node& node, const Model& model) {
   const Outcome& outcome = node.outcome;
   std::string rows = rounded_text(outcome.weight) + (outcome.weight == 1 ? " row" : " rows");
@@ -21,7 +41,8 @@ std::string support_text(const Node& node, const Model& model) {
 std::string remaining_category(const Tree& tree, const std::vector<std::size_t>& parents, std::size_t node,
                                const Model& model) {
   const Condition& test = tree.nodes[node].test;
-  if (test.test != Condition::Test::except || test.levels.empty()) return "";
+  if (test.test != Condition::Test::except || test.levels.empty() || model.columns[test.column]->notation.is_partial)
+    return "";
   const Conjunction path = path_to(tree, parents, node);
   const Condition& merged = *std::ranges::find(path, test.column, &Condition::column);
   const auto& levels = model.columns[test.column]->levels;
@@ -35,9 +56,10 @@ std::string remaining_category(const Tree& tree, const std::vector<std::size_t>&
 }  // namespace
 
 std::string answer_text(const Node& node, const Model& model) {
-  if (node.formula) return formula_text(node.formula->sum, model.columns);
+  if (node.formula)
+    return formula_text(node.formula->sum, model.columns, answer_digits + extra_digits(node.formula->sum, model));
   const std::vector<double> estimate = estimate_of(node);
-  if (model.task() == Task::regression) return rounded_text(estimate[0], 6);
+  if (model.task() == Task::regression) return number_text(estimate[0], model);
   return model.target->levels[cheapest_class(estimate, model.costs)];
 }
 
@@ -55,13 +77,12 @@ std::string form_text(const Tree& tree, const Model& model) {
                        : to_text(node.test, *model.columns[node.test.column]) +
                              remaining_category(tree, parents, index, model);
     if (node.is_leaf()) line += fmt::format(": {} ({})", answer_text(node, model), support_text(node, model));
-    if (node.is_leaf() && node.formula && std::isfinite(node.formula->least)) {
-      line += fmt::format(", kept from {} to {}", rounded_text(node.formula->least), rounded_text(node.formula->most));
-    }
+    if (node.is_leaf() && node.formula) line += small_print(*node.formula, model);
     text += printable(line) + "\n";
   }
   if (tree.nodes.size() > 1) {
-    text += "\nA cell that passes no test, such as a missing one, takes the branch with the most training rows.\n";
+    text +=
+        "\nA cell that passes no test, such as a missing one, takes the first branch with the most training rows.\n";
   }
   return text;
 }

@@ -8,24 +8,12 @@
 #include <unordered_set>
 
 #include "interpret.hpp"
+#include "spellings.hpp"
 
 namespace assay {
 namespace {
 
 bool is_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
-bool is_lower(char byte) { return byte >= 'a' && byte <= 'z'; }
-
-/// `yes`, `Yes` and `YES` are one word. `Aa` and `AaBb` are no words: their case is their meaning.
-bool is_word(std::string_view text) {
-  std::size_t letters = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool starts_wide_character = static_cast<unsigned char>(text[i]) >= 0xC0;
-    letters += is_upper(text[i]) || is_lower(text[i]) || starts_wide_character ? 1 : 0;
-    if (i > 0 && is_upper(text[i]) && is_lower(text[i - 1])) return false;
-    if (i > 1 && is_lower(text[i]) && is_upper(text[i - 1]) && is_upper(text[i - 2])) return false;
-  }
-  return letters >= 3 || normalized(text, true) == "no";
-}
 
 /// Among two-letter codes, NA is Namibia or North America. Among genotypes it is a missing one.
 bool na_is_a_category(const std::vector<Spelling>& spellings) {
@@ -60,10 +48,7 @@ class CategoryReader {
   explicit CategoryReader(const TextColumn& column) : column_(column), request_(column.request) {
     reading_.variable = {.name = column.name, .type = request_.type.value_or(Type::nominal), .levels = request_.levels};
     for (Code code = 0; code < request_.levels.size(); ++code) listed_.emplace(request_.levels[code], code);
-    for (Code code = 0; code < request_.levels.size(); ++code) {
-      const auto [entry, is_new] = by_plain_spelling_.emplace(plain_spelling(request_.levels[code]), code);
-      if (!is_new) entry->second.reset();
-    }
+    if (!request_.levels.empty()) meaning_.emplace(reading_.variable);
     labels_.insert(request_.labels.begin(), request_.labels.end());
     keeps_na_ = request_.levels.empty() && na_is_a_category(column.spellings);
   }
@@ -80,11 +65,23 @@ class CategoryReader {
       const auto text = category_of(spelling);
       reading_.cells.push_back(text ? code_for(*text, spelling, std::move(*key++)) : missing_number);
     }
+    remember_labelled_values();
     if (!merged_.empty()) say("read " + short_list(merged_, 4));
     return std::move(reading_);
   }
 
  private:
+  /// A table of the values that stand behind the labels then means the same.
+  void remember_labelled_values() {
+    for (Code code = 0; code < reading_.variable.levels.size(); ++code)
+      listed_.emplace(reading_.variable.levels[code], code);
+    for (const auto& [value, label] : request_.labels) {
+      const auto level = listed_.find(trimmed(label));
+      if (level != listed_.end() && !listed_.contains(value))
+        reading_.variable.notation.spellings.emplace_back(value, level->second);
+    }
+  }
+
   /// The text or its label; empty for a missing cell.
   std::optional<std::string_view> category_of(const Spelling& spelling) const {
     const std::string_view text = trimmed(spelling.text);
@@ -101,9 +98,8 @@ class CategoryReader {
 
   Code code_for(std::string_view text, const Spelling& spelling, std::string key) {
     if (const auto found = listed_.find(text); found != listed_.end()) return found->second;
-    if (const auto found = by_plain_spelling_.find(plain_spelling(text));
-        found != by_plain_spelling_.end() && found->second)
-      return *found->second;
+    if (const auto code = meaning_ ? meaning_->code_of(text) : std::nullopt; code && code != meaning_->missing_code())
+      return *code;
     std::vector<std::string>& levels = reading_.variable.levels;
     const auto [entry, is_new] = by_key_.emplace(std::move(key), static_cast<Code>(levels.size()));
     if (is_new ? normalized(text, false) != text : levels[entry->second] != text)
@@ -113,7 +109,7 @@ class CategoryReader {
         merged_.push_back(fmt::format("\"{}\" as \"{}\"", text, levels[entry->second]));
       return entry->second;
     }
-    if (!request_.levels.empty() && !request_.open_levels) {
+    if (!request_.levels.empty()) {
       throw Error(fmt::format("{}:{}: \"{}\" is not among the values that `types` lists for column \"{}\"",
                               column_.file, spelling.line, text, column_.name));
     }
@@ -131,7 +127,7 @@ class CategoryReader {
   const TextColumn& column_;
   const ColumnRequest& request_;
   std::unordered_map<std::string_view, Code> listed_;
-  std::unordered_map<std::string, std::optional<Code>> by_plain_spelling_;  ///< Empty where two listed ones share it.
+  std::optional<CellMeaning> meaning_;  ///< Of the listed levels.
   std::unordered_map<std::string_view, std::string_view> labels_;
   std::unordered_map<std::string, Code> by_key_;
   std::vector<std::string> merged_;
@@ -139,8 +135,36 @@ class CategoryReader {
   Reading reading_;
 };
 
+/// New categories follow those of training.
+Reading read_as_trained(const TextColumn& column, const CellMeaning& meaning) {
+  Reading reading{meaning.variable()};
+  std::vector<std::string>& levels = reading.variable.levels;
+  const std::unordered_map<std::string_view, std::string_view> labels(column.request.labels.begin(),
+                                                                      column.request.labels.end());
+  std::unordered_map<std::string_view, Code> new_codes;
+  for (const Spelling& spelling : column.spellings) {
+    std::string_view text = trimmed(spelling.text);
+    std::optional<Code> code = meaning.code_of(text);
+    // The file's own label says more than its value does, unless training knew that value by no label.
+    if (const auto label = labels.find(text); label != labels.end() && code != meaning.missing_code()) {
+      const std::optional<Code> by_label = meaning.code_of(label->second);
+      if (by_label || !code || levels[*code] != text) std::tie(text, code) = std::pair(label->second, by_label);
+    }
+    if (code) {
+      reading.cells.push_back(code == meaning.missing_code() ? missing_number : *code);
+      continue;
+    }
+    const auto [entry, is_new] = new_codes.emplace(text, levels.size());
+    if (is_new) levels.emplace_back(text);
+    reading.cells.push_back(entry->second);
+  }
+  return reading;
+}
+
 }  // namespace
 
-Reading read_as_categories(const TextColumn& column) { return CategoryReader(column).read(); }
+Reading read_as_categories(const TextColumn& column) {
+  return column.request.trained ? read_as_trained(column, *column.request.trained) : CategoryReader(column).read();
+}
 
 }  // namespace assay

@@ -60,6 +60,23 @@ FileBytes to_utf8(std::string_view bytes, const std::string& encoding, const std
   return std::move(text).finish();
 }
 
+/// The formats that people most often take for text, by their first bytes.
+void refuse_binary(std::string_view bytes, const std::string& path) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 9> formats{
+      {{"PAR1", "a Parquet file; save it as CSV"},
+       {"ARROW1", "a Feather file; save it as CSV"},
+       {"\x1f\x8b", "gzipped; end its name in .gz"},
+       {"PK\x03\x04", "a zip file; unpack it or, for a workbook, end its name in .xlsx"},
+       {"\xd0\xcf\x11\xe0", "an old Excel workbook, or one under a password; save it as .xlsx"},
+       {"SQLite format 3", "a SQLite database; end its name in .sqlite"},
+       {"$FL2", "an SPSS file; end its name in .sav"},
+       {"<stata_dta>", "a Stata file; end its name in .dta"},
+       {"%PDF-", "a PDF document"}}};
+  for (const auto& [start, what] : formats) {
+    if (bytes.starts_with(start)) throw Error(fmt::format("{}: not text: it is {}", path, what));
+  }
+}
+
 /// Checks a piece at a time, so that a large file is never all in memory.
 void check_utf8(const FileBytes& file, const std::string& path, const Context& context) {
   constexpr std::size_t piece_size = std::size_t{4} << 20U;
@@ -78,6 +95,12 @@ void check_utf8(const FileBytes& file, const std::string& path, const Context& c
     file.release(piece);
   });
   if (std::ranges::min(faults) == all.size()) return;
+  refuse_binary(all, path);
+  if (all[std::ranges::min(faults)] == '\0') {
+    throw Error(fmt::format(
+        "{}:{}: a NUL byte, which no text has. The file is binary or damaged, or needs `encoding: utf-16le`", path,
+        line_at(all, std::ranges::min(faults))));
+  }
   throw Error(
       fmt::format("{}:{}: not UTF-8 text. Save it as UTF-8 or, for a table, name its encoding, as in `encoding: "
                   "windows-1252` or `encoding: utf-16`",
@@ -97,18 +120,33 @@ void FileBytes::release(std::string_view part) const {
   madvise(const_cast<char*>(part.data()) - into_page, part.size() + into_page, MADV_DONTNEED);
 }
 
+void FileBytes::check_unchanged(const std::string& path) const {
+  if (has_changed && has_changed()) throw Error(path + ": the file changed while it was read");
+}
+
+bool has_extension(const std::string& path, std::string_view extension) {
+  return normalized(printable(path), true).ends_with(extension);
+}
+
 FileBytes read_file(const std::string& path) {
   if (path == "-") return read_stream(stdin, path);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   struct stat status{};
   if (!file || fstat(fileno(file.get()), &status) != 0) fail(path);
-  if (!S_ISREG(status.st_mode) || status.st_size == 0 || path.ends_with(".gz")) return read_stream(file.get(), path);
+  if (!S_ISREG(status.st_mode) || status.st_size == 0 || has_extension(path, ".gz"))
+    return read_stream(file.get(), path);
   const auto size = static_cast<std::size_t>(status.st_size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   if (start == MAP_FAILED) fail(path);
+  const auto has_changed = [status, opened = std::shared_ptr<std::FILE>(std::move(file))] {
+    struct stat now{};
+    return fstat(fileno(opened.get()), &now) != 0 || now.st_size != status.st_size ||
+           now.st_mtim.tv_sec != status.st_mtim.tv_sec || now.st_mtim.tv_nsec != status.st_mtim.tv_nsec;
+  };
   return {{static_cast<const char*>(start), size},
           std::shared_ptr<void>(start, [size](void* at) { munmap(at, size); }),
-          true};
+          true,
+          has_changed};
 }
 
 FileBytes read_text_file(const std::string& path, const std::string& encoding, const Context& context) {

@@ -26,16 +26,27 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
 
 bool take_minus(std::string_view& text) { return take_prefix(text, "-") || take_prefix(text, "−"); }
 
-/// Strips a sign, brackets, and a currency or percent sign. Returns whether the number is negative.
+constexpr std::array<std::string_view, 7> units{"%", "$", "€", "£", "¥", "₽", "₹"};
+
+bool take_sign(std::string_view& text) {
+  if (text.ends_with(')') && take_prefix(text, "(")) return take_suffix(text, ")");
+  if (take_minus(text)) return true;
+  take_prefix(text, "+");
+  return false;
+}
+
+/// Strips a currency or percent sign, and a sign or brackets on either side of it. Returns whether the number is
+/// negative.
 bool strip_decoration(std::string_view& text) {
-  bool negative = text.ends_with(')') && take_prefix(text, "(") && take_suffix(text, ")");
-  negative = negative || take_minus(text);
-  if (!negative) take_prefix(text, "+");
-  for (const std::string_view unit : {"$", "€", "£", "¥", "₽", "₹"}) {
-    if (take_prefix(text, unit)) return negative || take_minus(text);
-    if (take_suffix(text, unit)) return negative;
-  }
-  take_suffix(text, "%");
+  const std::string_view unit = unit_of(text);
+  const auto take_unit = [&] {
+    return !unit.empty() && (take_suffix(text, unit) || (unit != "%" && take_prefix(text, unit)));
+  };
+  const bool unit_is_outside = take_unit();
+  // Accountants write zero as a dash beside the currency.
+  if (unit_is_outside && unit != "%" && text == "-") text = "0";
+  const bool negative = take_sign(text);
+  if (!unit_is_outside) take_unit();
   return negative;
 }
 
@@ -92,22 +103,19 @@ bool is_code(std::string_view cell) {
   return cell.front() == '0' || !fits;
 }
 
-std::string plain_spelling(std::string_view cell) {
-  const std::string folded = cell.size() <= 5 ? normalized(cell, true) : "";
-  if (folded == "true" || folded == "false") return folded == "true" ? "1" : "0";
-  const bool is_decimal =
-      std::ranges::count(cell, '.') == 1 && cell.find_first_not_of("-.0123456789") == std::string_view::npos;
-  if (is_decimal) cell = cell.substr(0, cell.find_last_not_of('0') + 1);
-  return std::string(cell.substr(0, cell.size() - (is_decimal && cell.ends_with('.') ? 1 : 0)));
+std::string_view unit_of(std::string_view cell) {
+  const auto* found =
+      std::ranges::find_if(units, [&](std::string_view unit) { return cell.find(unit) != std::string_view::npos; });
+  return found == units.end() ? "" : *found;
 }
 
-bool spells_missing(std::string_view cell) {
-  cell = trimmed(cell);
-  if (cell.empty() || cell == "NA" || cell == "?") return true;
-  constexpr std::array<std::string_view, 12> spellings{"n/a",     "null",    "nan",   "<na>",  "\\n",    "#n/a",
-                                                       "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"};
-  // "Nan" is a name and a bread.
-  return cell.size() <= 7 && cell != "Nan" && std::ranges::count(spellings, normalized(cell, true)) > 0;
+std::string_view without_last_zeros(std::string_view cell) {
+  const std::string_view digits = cell.substr(cell.starts_with('-') ? 1 : 0);
+  const bool is_decimal = std::ranges::count(digits, '.') == 1 && is_digit(digits.front()) &&
+                          digits.find_first_not_of(".0123456789") == std::string_view::npos;
+  if (!is_decimal || !cell.ends_with('0')) return cell;
+  cell = cell.substr(0, cell.find_last_not_of('0') + 1);
+  return cell.substr(0, cell.size() - (cell.ends_with('.') ? 1 : 0));
 }
 
 }  // namespace assay

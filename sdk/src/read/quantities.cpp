@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "interpret.hpp"
+#include "spellings.hpp"
 
 namespace assay {
 namespace {
@@ -75,8 +76,29 @@ Style first_known(std::initializer_list<Style> styles) {
   return found == styles.end() ? Style::unknown : *found;
 }
 
-std::string place(const TextColumn& column, const Spelling& spelling) {
-  return fmt::format("{}:{}: \"{}\" in column \"{}\"", column.file, spelling.line, trimmed(spelling.text), column.name);
+/// The one known style among those that the columns prove, if they agree. With `if_changed`, only columns count that
+/// are written otherwise than in training.
+template <class Style>
+Style agreed(const std::vector<Notation>& proved, const FileHabits& habits, Style Notation::* style, bool if_changed) {
+  Style found = Style::unknown;
+  for (std::size_t i = 0; i < proved.size(); ++i) {
+    const auto& trained = habits.requests[i].trained;
+    const Style own = proved[i].*style;
+    if (own == Style::unknown || (if_changed && trained && trained->variable().notation.*style == own)) continue;
+    if (found != Style::unknown && found != own) return Style::unknown;
+    found = own;
+  }
+  return found;
+}
+
+/// The file's own evidence comes before the habits of the training file.
+template <class Style>
+Style settled(const TextColumn& column, const FileHabits& habits, Style Notation::* style) {
+  const std::vector<Notation> proved = habits.evidence(column.index);
+  const auto& trained = column.request.trained;
+  return first_known({proved[column.index].*style, agreed(proved, habits, style, true),
+                      trained ? trained->variable().notation.*style : Style::unknown,
+                      agreed(proved, habits, style, false)});
 }
 
 /// Whether the column is of this kind. One that nearly is holds a slip, and must not become categories.
@@ -85,7 +107,7 @@ bool is_of_kind(const TextColumn& column, const Attempt& found, bool demanded, c
   const bool nearly = found.good_cells > 19 * found.bad_cells || (found.good_texts > 20 && found.bad_texts <= 3) ||
                       (found.good_texts >= 4 && found.bad_cells == 1);
   if (!demanded && !nearly) return false;
-  throw Error(fmt::format("{} is not a {}. Correct it, list it under `missing`{}", place(column, *found.first_bad),
+  throw Error(fmt::format("{} is not a {}. Correct it, list it under `missing`{}", place_of(column, *found.first_bad),
                           kind, demanded ? "" : ", or make the column nominal under `types`"));
 }
 
@@ -104,46 +126,90 @@ std::optional<Reading> read_as_numbers(const TextColumn& column, const FileHabit
     const Spelling& spelling = column.spellings[*doubtful];
     const bool has_comma = spelling.text.find(',') != std::string::npos;
     mark = first_known(
-        {request.habit.decimal, habits.proved().decimal, has_comma ? DecimalMark::unknown : habits.format_decimal});
+        {settled(column, habits, &Notation::decimal), has_comma ? DecimalMark::unknown : habits.format_decimal});
     if (mark == DecimalMark::unknown) {
       throw Error(fmt::format("{} could be {} or {}. Name the decimal mark: `decimal: point` or `decimal: comma`",
-                              place(column, spelling), exact_text(rivals.as_first.cells[*doubtful]),
+                              place_of(column, spelling), exact_text(rivals.as_first.cells[*doubtful]),
                               exact_text(rivals.as_second.cells[*doubtful])));
     }
   }
-  return Reading{{.name = column.name, .notation = {.decimal = mark}}, std::move(rivals.in(mark).cells)};
+  Reading reading{{.name = column.name, .notation = {.decimal = mark}}, std::move(rivals.in(mark).cells)};
+  settle_units(column, reading);
+  return reading;
+}
+
+/// By the first cell that is any of the three.
+Calendar calendar_of(const TextColumn& column) {
+  constexpr std::size_t tries = 20;
+  for (const Spelling& spelling : std::span(column.spellings).first(std::min(column.spellings.size(), tries))) {
+    if (parse_time(spelling.text)) return Calendar::times;
+    if (parse_month(spelling.text)) return Calendar::months;
+    if (parse_date(spelling.text, DateOrder::day_first)) break;
+  }
+  return Calendar::dates;
 }
 
 std::optional<Reading> read_as_dates(const TextColumn& column, const FileHabits& habits) {
   const ColumnRequest& request = column.request;
-  Rivals<DateOrder> rivals(column.spellings, request.notation, parse_date);
+  const bool is_trained = request.trained && request.is_date;
+  Variable variable =
+      is_trained ? request.trained->variable() : Variable{.is_date = true, .calendar = calendar_of(column)};
+  variable.name = column.name;
+  Rivals<DateOrder> rivals(column.spellings, request.notation, [&](std::string_view cell, DateOrder order) {
+    return parse_in_calendar(cell, order, variable);
+  });
   DateOrder order = first_known({request.notation.dates, rivals.better()});
-  if (!is_of_kind(column, rivals.in(order), request.is_date, "date")) return std::nullopt;
+  constexpr std::array kinds{"date", "month", "time"};
+  if (!is_of_kind(column, rivals.in(order), request.type.has_value(),
+                  kinds.at(static_cast<std::size_t>(variable.calendar))))
+    return std::nullopt;
   if (const auto doubtful = rivals.disagreement(); doubtful && order == DateOrder::unknown) {
-    order = first_known({request.habit.dates, habits.proved().dates});
+    order = settled(column, habits, &Notation::dates);
     if (order == DateOrder::unknown) {
       throw Error(fmt::format("{} could be {} or {}. Name the order: `dates: day-first` or `dates: month-first`",
-                              place(column, column.spellings[*doubtful]), date_text(rivals.as_first.cells[*doubtful]),
+                              place_of(column, column.spellings[*doubtful]),
+                              date_text(rivals.as_first.cells[*doubtful]),
                               date_text(rivals.as_second.cells[*doubtful])));
     }
   }
-  return Reading{{.name = column.name, .is_date = true, .notation = {.dates = order}},
-                 std::move(rivals.in(order).cells)};
+  variable.notation.dates = order;
+  Reading reading{std::move(variable), std::move(rivals.in(order).cells)};
+  if (!is_trained && reading.variable.calendar == Calendar::dates) settle_century(column, reading);
+  return reading;
+}
+
+/// Dates or times as the numbers that their file stores.
+Reading read_as_counts(const TextColumn& column, const FileHabits& habits) {
+  Reading reading = read_as_dates(column, habits).value();
+  const Counting counting = column.request.counting.value_or(Counting());
+  for (double& cell : reading.cells) {
+    cell = (cell - counting.epoch) * counting.per_day;
+    if (column.request.counting) cell = std::round(cell);
+  }
+  return {{.name = column.name}, std::move(reading.cells)};
 }
 
 }  // namespace
+
+std::string place_of(const TextColumn& column, const Spelling& spelling) {
+  return fmt::format("{}:{}: \"{}\" in column \"{}\"", column.file, spelling.line, trimmed(spelling.text), column.name);
+}
 
 DecimalMark evident_mark(const std::vector<Spelling>& spellings, const Notation& given) {
   return Rivals<DecimalMark>(spellings, given, parse_number).proved();
 }
 
 DateOrder evident_order(const std::vector<Spelling>& spellings, const Notation& given) {
-  return Rivals<DateOrder>(spellings, given, parse_date).proved();
+  return Rivals<DateOrder>(spellings, given,
+                           [](std::string_view cell, DateOrder order) { return parse_date(cell, order); })
+      .proved();
 }
 
 std::optional<Reading> read_as_quantities(const TextColumn& column, const FileHabits& habits) {
   if (column.request.type.value_or(Type::numeric) != Type::numeric) return std::nullopt;
   if (!column.request.is_date) {
+    if (column.request.type && (column.request.counting || calendar_of(column) == Calendar::times))
+      return read_as_counts(column, habits);
     if (auto numbers = read_as_numbers(column, habits)) return numbers;
   }
   return read_as_dates(column, habits);

@@ -29,6 +29,17 @@ std::vector<std::vector<Spelling>> preview(const Source& source, std::size_t wid
   return spellings;
 }
 
+/// The sign that the numbers should have: that of training, or else the first at the top.
+std::string expected_unit(const ColumnRequest& request, const std::vector<Spelling>& top) {
+  if (request.trained) {
+    const Notation& trained = request.trained->variable().notation;
+    return trained.percent ? "%" : trained.currency;
+  }
+  const auto signed_one =
+      std::ranges::find_if(top, [](const Spelling& spelling) { return !unit_of(spelling.text).empty(); });
+  return signed_one == top.end() ? "" : std::string(unit_of(signed_one->text));
+}
+
 /// Numbers are stored as they are met where the top of the column leaves no doubt how to read them.
 /// Everything else is decided from all of its distinct texts. Both ways give the same column.
 ScannedColumn plan_scan(const ColumnRequest& request, const std::vector<Spelling>& top) {
@@ -43,7 +54,11 @@ ScannedColumn plan_scan(const ColumnRequest& request, const std::vector<Spelling
     return parse_number(spelling.text, mark) || is_missing_number(spelling.text, given);
   });
   if (!all_numbers) return {.way = Way::texts};
-  return {.way = Way::numbers, .mark = mark, .notation = &given, .codes_are_numbers = request.type.has_value()};
+  return {.way = Way::numbers,
+          .mark = mark,
+          .notation = &given,
+          .codes_are_numbers = request.type.has_value(),
+          .unit = expected_unit(request, top)};
 }
 
 void rescan_failures(const Source& source, std::vector<ScannedColumn>& columns, const Context& context) {
@@ -58,17 +73,8 @@ void rescan_failures(const Source& source, std::vector<ScannedColumn>& columns, 
   }
 }
 
-/// The one known style among those that the columns prove, if they agree.
-template <class Style>
-Style agreed(const std::vector<Notation>& proved, Style Notation::* style) {
-  const bool first = std::ranges::count(proved, Style{1}, style) > 0;
-  const bool second = std::ranges::count(proved, Style{2}, style) > 0;
-  if (first == second) return Style::unknown;
-  return first ? Style{1} : Style{2};
-}
-
-Notation habits_of(const std::vector<ScannedColumn>& columns, const std::vector<ColumnRequest>& requests,
-                   const Context& context) {
+std::vector<Notation> evidence_in(const std::vector<ScannedColumn>& columns, const std::vector<ColumnRequest>& requests,
+                                  const Context& context) {
   std::vector<Notation> proved(columns.size());
   context.parallel_for(columns.size(), [&](std::size_t i) {
     if (columns[i].way == Way::numbers)
@@ -77,7 +83,7 @@ Notation habits_of(const std::vector<ScannedColumn>& columns, const std::vector<
       proved[i] = {evident_mark(columns[i].spellings, requests[i].notation),
                    evident_order(columns[i].spellings, requests[i].notation)};
   });
-  return {agreed(proved, &Notation::decimal), agreed(proved, &Notation::dates)};
+  return proved;
 }
 
 /// Turns a few whole numbers into classes, each under its first spelling.
@@ -100,9 +106,7 @@ Reading interpret(const TextColumn& column, const FileHabits& habits) {
   std::optional<Reading> quantities = read_as_quantities(column, habits);
   if (quantities && column.request.may_be_classes) make_classes_if_few(*quantities, column.spellings);
   Reading reading = quantities ? std::move(*quantities) : read_as_categories(column);
-  reading.variable.notation.percent = quantities && std::ranges::any_of(column.spellings, [](const Spelling& spelling) {
-                                        return trimmed(spelling.text).ends_with('%');
-                                      });
+
   reading.variable.notation.missing = column.request.notation.missing;
   return reading;
 }
@@ -123,11 +127,25 @@ Column column_of(Reading& reading, std::span<const Code> spelling_of) {
   });
 }
 
+Column numbers_column(const std::string& name, const ScannedColumn& scanned) {
+  const Variable variable{.name = name,
+                          .notation = {.decimal = scanned.mark,
+                                       .missing = scanned.notation->missing,
+                                       .percent = scanned.unit == "%",
+                                       .currency = scanned.unit == "%" ? "" : scanned.unit}};
+  return {std::make_shared<Variable>(variable), scanned.numbers.size(), scanned.numbers.memory(), scanned.has_missing};
+}
+
+}  // namespace
+
 std::vector<ColumnRequest> with_declarations(const Source& source, std::vector<ColumnRequest> requests) {
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const ColumnRequest declared = source.declared(i);
-    if (declared.notation.decimal != DecimalMark::unknown) requests[i].notation.decimal = declared.notation.decimal;
+    Notation& notation = requests[i].notation;
+    if (declared.notation.decimal != DecimalMark::unknown) notation.decimal = declared.notation.decimal;
+    if (!requests[i].trained) std::ranges::copy(declared.notation.missing, std::back_inserter(notation.missing));
     requests[i].labels = declared.labels;
+    requests[i].counting = declared.counting;
     if (requests[i].type) continue;
     requests[i].type = declared.type;
     requests[i].is_date = declared.is_date;
@@ -135,33 +153,32 @@ std::vector<ColumnRequest> with_declarations(const Source& source, std::vector<C
   return requests;
 }
 
-Column numbers_column(const std::string& name, const ScannedColumn& scanned) {
-  const Variable variable{
-      .name = name,
-      .notation = {.decimal = scanned.mark, .missing = scanned.notation->missing, .percent = scanned.has_percent}};
-  return {std::make_shared<Variable>(variable), scanned.numbers.size(), scanned.numbers.memory(), scanned.has_missing};
+Table read_table(const Source& source, const std::vector<ColumnRequest>& requests, const std::string& file,
+                 const Context& context) {
+  return read_part(source, with_declarations(source, requests), file, {}, context);
 }
 
-}  // namespace
-
-Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, const std::string& file,
-                 const Context& context) {
-  const std::vector<ColumnRequest> requests = with_declarations(source, asked);
+Table read_part(const Source& source, const std::vector<ColumnRequest>& requests, const std::string& file,
+                const Evidence& evidence, const Context& context) {
   const std::vector<std::string> names = source.header();
   const auto top = preview(source, names.size());
   std::vector<ScannedColumn> scanned;
   for (std::size_t i = 0; i < names.size(); ++i) scanned.push_back(plan_scan(requests.at(i), top[i]));
   Table table{.rows = scan(source, scanned, context)};
   rescan_failures(source, scanned, context);
+  source.check_unchanged();
 
   const Context& workers = context.sized_for(table.rows * names.size());
-  std::optional<Notation> proved;
-  const FileHabits habits{[&] { return proved ? *proved : proved.emplace(habits_of(scanned, requests, workers)); },
-                          source.decimal_mark()};
+  std::vector<Notation> proved;
+  const Evidence own_evidence = [&](std::size_t /*column*/) {
+    if (proved.empty()) proved = evidence_in(scanned, requests, workers);
+    return proved;
+  };
+  const FileHabits habits{requests, evidence ? evidence : own_evidence, source.decimal_mark()};
   std::vector<Reading> readings(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (scanned[i].way == Way::texts)
-      readings[i] = interpret({file, names[i], requests[i], scanned[i].spellings}, habits);
+      readings[i] = interpret({file, names[i], requests[i], scanned[i].spellings, i}, habits);
     for (const std::string& notice : readings[i].notices) context.notice(std::string(file).append(": ").append(notice));
   }
   std::vector<std::optional<Column>> columns(names.size());
@@ -179,10 +196,8 @@ Table read_table(const Source& source, const std::vector<ColumnRequest>& asked, 
 ColumnRequest request_like(const Variable& variable) {
   return {.type = variable.type,
           .is_date = variable.is_date,
-          .levels = variable.levels,
-          .open_levels = true,
-          .notation = {.missing = variable.notation.missing},
-          .habit = variable.notation};
+          .notation = {.missing = variable.notation.missing, .bare = variable.notation.bare},
+          .trained = std::make_shared<CellMeaning>(variable)};
 }
 
 }  // namespace assay

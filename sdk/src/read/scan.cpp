@@ -11,6 +11,7 @@
 #include <exception>
 
 #include "plain_number.hpp"
+#include "spellings.hpp"
 
 namespace assay {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::size_t most_rows = std::size_t{1} << 31U;
 struct Piece {
   Dictionary dictionary;
   bool has_missing = false;
-  bool has_percent = false;
+
   bool failed = false;
 };
 
@@ -60,14 +61,15 @@ bool parse_quickly(std::string_view cell, DecimalMark mark, double& number) {
     return missing_number;
   }
   const auto parsed = parse_number(cell, column.mark);
-  piece.has_percent |= trimmed(cell).ends_with('%');
-  piece.failed = !parsed || (!column.codes_are_numbers && is_code(cell));
+  const std::string_view unit = unit_of(cell);
+  const bool has_other_unit = unit != column.unit && (!unit.empty() || column.unit == "%");
+  piece.failed = !parsed || has_other_unit || (!column.codes_are_numbers && is_code(cell));
   return parsed.value_or(missing_number);
 }
 
 [[gnu::flatten]] double read_number(std::string_view cell, const ScannedColumn& column, Piece& piece) {
   double number = 0;
-  return column.notation->missing.empty() && parse_quickly(cell, column.mark, number)
+  return column.notation->missing.empty() && column.unit.empty() && parse_quickly(cell, column.mark, number)
              ? number
              : read_unusual_number(cell, column, piece);
 }
@@ -107,7 +109,7 @@ void join_numbers(ScannedColumn& column, std::size_t index, const std::vector<Bl
     if (rows != block.offset) std::memmove(cells + rows, cells + block.offset, block.rows * sizeof(double));
     rows += block.rows;
     column.has_missing |= block.pieces[index].has_missing;
-    column.has_percent |= block.pieces[index].has_percent;
+
     column.failed |= block.pieces[index].failed;
   }
   column.numbers = column.numbers.first(rows);
@@ -131,7 +133,7 @@ void join_texts(ScannedColumn& column, std::size_t index, std::vector<Block>& bl
 
 bool is_missing_number(std::string_view cell, const Notation& notation) {
   cell = trimmed(cell);
-  if (spells_missing(cell) || cell == "." || cell == "na") return true;
+  if (spells_missing(cell) || std::ranges::count(missing_among_numbers, cell) > 0) return true;
   if (notation.missing.empty()) return false;
   // A code such as -999 may have been saved as -999.0 or -999,0.
   const auto number =

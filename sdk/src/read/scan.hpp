@@ -14,9 +14,10 @@ struct ScannedColumn {
   DecimalMark mark = DecimalMark::unknown;
   const Notation* notation = nullptr;
   bool codes_are_numbers = false;  ///< Whether `007` is 7.
+  std::string unit;                ///< The sign that the numbers have. Money need not, and percentages must.
+
   Buffer<double> numbers;
   bool has_missing = false;
-  bool has_percent = false;
   bool failed = false;  ///< A cell was no number, so the column must be scanned again as texts.
 
   Buffer<Code> codes;

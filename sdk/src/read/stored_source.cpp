@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <assay/cells.hpp>
 #include <assay/error.hpp>
 #include <assay/stored_source.hpp>
 #include <assay/text.hpp>
@@ -9,7 +11,7 @@
 namespace assay {
 namespace {
 
-// Each cell is its size and its bytes, and a row ends with its line.
+// Each cell is twice its size, plus one for a stored number, and then its bytes; a row ends with its line.
 void put(Spool& spool, std::size_t number) {
   const auto word = static_cast<std::uint32_t>(number);
   spool.append({reinterpret_cast<const char*>(&word), sizeof(word)});
@@ -25,12 +27,17 @@ std::size_t take(std::string_view& bytes) {
 }  // namespace
 
 StoredSource::StoredSource(std::vector<std::string> header)
-    : declarations(header.size()), header_(std::move(header)), has_text_(header_.size()) {
+    : declarations(header.size()), header_(std::move(header)), contents_(header_.size()) {
   for (std::string& name : header_) name = printable(trimmed(name));
 }
 
-void StoredSource::add(std::string_view cell) {
-  put(spool_, cell.size());
+DecimalMark StoredSource::Content::mark() const {
+  if (has_text && !has_fractions) return DecimalMark::unknown;
+  return has_decimal_commas ? DecimalMark::comma : DecimalMark::point;
+}
+
+void StoredSource::add(std::string_view cell, bool is_number) {
+  put(spool_, 2 * cell.size() + (is_number ? 1 : 0));
   spool_.append(cell);
   ++cells_;
 }
@@ -38,11 +45,21 @@ void StoredSource::add(std::string_view cell) {
 void StoredSource::add_text(std::string_view cell) {
   if (valid_utf8_length(cell) < cell.size())
     throw Error(fmt::format("\"{}\" is not UTF-8 text; name the file's `encoding`", printable(cell.substr(0, 60))));
-  if (cells_ < has_text_.size() && !cell.empty()) has_text_[cells_] = true;
-  add(cell);
+  if (cells_ < contents_.size() && !spells_missing(cell)) {
+    Content& content = contents_[cells_];
+    content.has_text = true;
+    content.has_decimal_commas = content.has_decimal_commas ||
+                                 (cell.find(',') != std::string_view::npos && parse_number(cell, DecimalMark::comma) &&
+                                  !parse_number(cell, DecimalMark::point));
+  }
+  add(cell, false);
 }
 
-void StoredSource::add_number(double cell) { add(std::isnan(cell) ? "" : exact_text(cell)); }
+void StoredSource::add_number(double cell) {
+  if (std::isnan(cell)) return add("", false);
+  if (cells_ < contents_.size() && cell != std::floor(cell)) contents_[cells_].has_fractions = true;
+  add(exact_text(cell), true);
+}
 
 void StoredSource::end_row(std::size_t line) {
   if (cells_ != header_.size())
@@ -62,11 +79,16 @@ void StoredSource::read(std::size_t block, const RowSink& sink) const {
   const std::string_view whole =
       bytes_.bytes.substr(block_starts_[block], block_starts_[block + 1] - block_starts_[block]);
   std::vector<std::string_view> cells(header_.size());
+  std::vector<std::string> rewritten(header_.size());
   for (std::string_view rest = whole; !rest.empty(); sink(cells, take(rest))) {
-    for (std::string_view& cell : cells) {
-      const std::size_t size = take(rest);
-      cell = rest.substr(0, size);
-      rest.remove_prefix(size);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::size_t word = take(rest);
+      cells[i] = rest.substr(0, word / 2);
+      rest.remove_prefix(word / 2);
+      if (word % 2 == 0 || !contents_[i].has_decimal_commas) continue;
+      rewritten[i] = cells[i];
+      std::ranges::replace(rewritten[i], '.', ',');
+      cells[i] = rewritten[i];
     }
   }
   bytes_.release(whole);
@@ -74,7 +96,7 @@ void StoredSource::read(std::size_t block, const RowSink& sink) const {
 
 ColumnRequest StoredSource::declared(std::size_t column) const {
   ColumnRequest request = declarations[column];
-  if (!has_text_[column]) request.notation.decimal = DecimalMark::point;
+  if (const DecimalMark mark = contents_[column].mark(); mark != DecimalMark::unknown) request.notation.decimal = mark;
   return request;
 }
 

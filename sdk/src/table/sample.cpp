@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <assay/error.hpp>
 #include <assay/model.hpp>
 #include <assay/sample.hpp>
 #include <assay/text.hpp>
@@ -69,7 +70,17 @@ Sample Sample::take(const RowSet& chosen, const Context& context) const {
   const auto part = [&](const std::optional<Column>& column) {
     return column ? std::optional(column->take(chosen)) : std::nullopt;
   };
-  return {inputs.take(chosen, context), target.take(chosen), part(weights), part(groups), positive, costs};
+  return {inputs.take(chosen, context),
+          target.take(chosen),
+          part(weights),
+          part(groups),
+          positive,
+          costs,
+          nullptr,
+          part(times),
+          part(duplicates),
+          has_relative_weights,
+          part(frequencies)};
 }
 
 Outcome outcome_of(const Sample& sample) {
@@ -123,6 +134,21 @@ std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patter
   }
   std::ranges::sort(chosen);
   chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+std::vector<std::size_t> chosen_inputs(const Sample& sample, const Value& patterns, Type type) {
+  const auto is_other = [&](std::size_t column) { return sample.inputs[column].variable().type != type; };
+  for (const Value& pattern : patterns.is_null() ? Value::List() : patterns.list()) {
+    const std::vector<std::size_t> named = chosen_inputs(sample, Value::List{pattern});
+    if (named.empty() || !std::ranges::all_of(named, is_other)) continue;
+    const Column& column = sample.inputs[named[0]];
+    const char* content = column.variable().type == Type::ordered ? "ordered values" : "categories";
+    throw Error("it is for " + std::string(type == Type::numeric ? "numbers" : "categories without an order") +
+                ", and \"" + column.name() + "\" holds " + (column.is_numeric() ? "numbers" : content));
+  }
+  std::vector<std::size_t> chosen = chosen_inputs(sample, patterns);
+  std::erase_if(chosen, is_other);
   return chosen;
 }
 

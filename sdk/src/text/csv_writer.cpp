@@ -43,7 +43,7 @@ void CsvWriter::number(double cell) {
 
 void CsvWriter::cell(double cell, const Variable& variable) {
   if (std::isnan(cell) || (variable.type == Type::numeric && !variable.is_date)) return number(cell);
-  text(variable.is_date ? date_text(cell) : variable.levels[static_cast<std::size_t>(cell)]);
+  text(variable.is_date ? cell_text(cell, variable) : variable.levels[static_cast<std::size_t>(cell)]);
 }
 
 void CsvWriter::end_row() {

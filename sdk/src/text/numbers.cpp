@@ -10,6 +10,8 @@
 
 namespace assay {
 
+constexpr double furthest_day = 3e6;  // Beyond the year 9999.
+
 void append_exact_text(double number, std::string& text) {
   std::array<char, 40> digits{};
   if (std::abs(number) < 1e15 && static_cast<double>(static_cast<std::int64_t>(number)) == number) {
@@ -34,8 +36,7 @@ std::string rounded_text(double number, int digits) {
 }
 
 std::string date_text(double days) {
-  constexpr double furthest = 3e6;  // Beyond the year 9999.
-  if (!(std::abs(days) < furthest)) return exact_text(days);
+  if (!(std::abs(days) < furthest_day)) return exact_text(days);
   const date::sys_seconds time{std::chrono::seconds(std::llround(days * 86400))};
   const auto midnight = date::floor<date::days>(time);
   const date::year_month_day day(midnight);
@@ -46,10 +47,24 @@ std::string date_text(double days) {
   return fmt::format("{} {:02}:{:02}:{:02}", text, seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
+std::string date_text(double days, Calendar calendar) {
+  if (calendar == Calendar::times && days >= 0 && days < furthest_day) {
+    const auto seconds = std::llround(days * 86400);
+    const std::string time = fmt::format("{:02}:{:02}", seconds / 3600, seconds / 60 % 60);
+    return seconds % 60 == 0 ? time : fmt::format("{}:{:02}", time, seconds % 60);
+  }
+  const std::string text = date_text(days);
+  constexpr std::string_view first_day = "-01";
+  return calendar == Calendar::months && text.ends_with(first_day) ? text.substr(0, text.size() - first_day.size())
+                                                                   : text;
+}
+
+std::string p_text(double p, int digits) { return p < 1e-300 ? "<1e-300" : rounded_text(p, digits); }
+
 std::string cell_text(double cell, const Variable& variable) {
   if (std::isnan(cell)) return "";
   if (variable.type != Type::numeric) return variable.levels.at(static_cast<std::size_t>(cell));
-  return variable.is_date ? date_text(cell) : exact_text(cell);
+  return variable.is_date ? date_text(cell, variable.calendar) : exact_text(cell);
 }
 
 }  // namespace assay

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <assay/error.hpp>
+#include <assay/kit/folds.hpp>
 #include <assay/kit/linear.hpp>
 #include <cmath>
 #include <numeric>
@@ -103,23 +106,42 @@ Moments part_of(const Moments& moments, const Positions& positions) {
   return {moments.weight, moments.means(positions), moments.scatter(positions, positions)};
 }
 
+bool needs_sandwich(const Sample& sample) {
+  return (sample.groups || sample.has_relative_weights) && sandwich_units(sample).first > 1;
+}
+
+std::pair<double, std::string> sandwich_units(const Sample& sample) {
+  if (sample.groups) {
+    const auto groups = static_cast<double>(count_units(sample));
+    return {groups, fmt::format("The standard errors allow for the {} groups of {}.", groups, sample.groups->name())};
+  }
+  const std::span<const double> copies = sample.frequencies ? sample.frequencies->numbers() : std::span<const double>();
+  return {copies.empty() ? static_cast<double>(sample.rows()) : std::reduce(copies.begin(), copies.end()),
+          "The standard errors are design-based, for the weights."};
+}
+
 Matrix group_score_products(const Regressors& regressors, const Vector& origins, const Matrix& residuals,
                             const Sample& sample) {
   const Eigen::Index width = origins.size() + 1;
-  Matrix scores = Matrix::Zero(width * residuals.cols(), sample.groups->level_count() + 1);
+  Matrix by_group = Matrix::Zero(width * residuals.cols(), sample.groups ? sample.groups->level_count() + 1 : 0);
+  Matrix products = Matrix::Zero(by_group.rows(), by_group.rows());
   Vector values = Vector::Ones(width);
   for (std::size_t first = 0; first < sample.rows(); first += block_rows) {
     const Matrix block =
         block_of(regressors, origins, Rows::all(sample), first, std::min(block_rows, sample.rows() - first));
+    Matrix scores(by_group.rows(), block.rows());
     for (Eigen::Index i = 0; i < block.rows(); ++i) {
+      const std::size_t row = first + i;
       values.tail(width - 1) = block.row(i);
-      for (Eigen::Index output = 0; output < residuals.cols(); ++output) {
-        scores.col(sample.groups->codes()[first + i]).segment(output * width, width) +=
-            sample.weight(first + i) * residuals(first + i, output) * values;
-      }
+      for (Eigen::Index output = 0; output < residuals.cols(); ++output)
+        scores.col(i).segment(output * width, width) = sample.weight(row) * residuals(row, output) * values;
+      if (sample.groups) by_group.col(sample.groups->codes()[row]) += scores.col(i);
+      // Each of a row's copies has its share of the score.
+      if (sample.frequencies) scores.col(i) /= std::sqrt((*sample.frequencies)[row]);
     }
+    if (!sample.groups) products.noalias() += scores * scores.transpose();
   }
-  return scores * scores.transpose();
+  return sample.groups ? Matrix(by_group * by_group.transpose()) : products;
 }
 
 }  // namespace assay::kit

@@ -27,15 +27,15 @@ class Regressing {
                                  ? ridge_regression(moments_, options_.ridge, options_.intercept)
                                  : least_squares(with_response(), moments_, Rows::all(sample_), options_.intercept);
     keep_independent(fit.kept);
-    const double freedom = moments_.weight - static_cast<double>(fit.kept.size()) - constants();
+    const double freedom = observations() - static_cast<double>(fit.kept.size()) - constants();
     const bool has_tests = options_.ridge == 0 && freedom > 0;
-    const bool robust = has_tests && sample_.groups && count_units(sample_) > 1;
+    const bool robust = has_tests && needs_sandwich(sample_);
     const Matrix covariance = robust ? robust_covariance(fit, freedom) : fit.inverse * (fit.residual_squares / freedom);
     SumOfTerms sum =
         sum_of(design_, moments_.means, fit.coefficients,
                has_tests ? Matrix(covariance.diagonal().cwiseSqrt()) : Matrix(), {{sample_.target.name()}});
     sum.intercept.is_baseline = !options_.intercept;
-    if (has_tests) sum.freedom = robust ? static_cast<double>(count_units(sample_) - 1) : freedom;
+    if (has_tests) sum.freedom = robust && sample_.groups ? static_cast<double>(count_units(sample_) - 1) : freedom;
     if (options_.ridge > 0)
       model_.notes.emplace_back("A ridge penalty biases the coefficients, so they have no standard errors.");
     if (freedom <= 0 && options_.ridge == 0)
@@ -48,6 +48,13 @@ class Regressing {
 
  private:
   double constants() const { return options_.intercept ? 1 : 0; }
+
+  double observations() const {
+    if (!sample_.has_relative_weights) return moments_.weight;
+    Sample rows = sample_;
+    rows.groups.reset();
+    return sandwich_units(rows).first;
+  }
 
   Regressors with_response() const {
     Regressors columns = design_.regressors;
@@ -88,7 +95,8 @@ class Regressing {
                                    context));
   }
 
-  /// Liang and Zeger's sandwich, with the small-sample factor that Stata uses.
+  /// Liang and Zeger's sandwich, with the small-sample factor that Stata uses for groups, and R's survey package for
+  /// weights.
   Matrix robust_covariance(const LeastSquares& fit, double freedom) {
     const Vector zeros = Vector::Zero(design_.regressors.size());
     Vector residuals =
@@ -96,10 +104,10 @@ class Regressing {
     for (std::size_t j = 0; j < design_.regressors.size(); ++j)
       residuals -=
           fit.coefficients[j + 1] * block_of({design_.regressors[j]}, zeros, Rows::all(sample_), 0, sample_.rows());
-    const auto groups = static_cast<double>(count_units(sample_));
-    model_.notes.push_back(
-        fmt::format("The standard errors allow for the {} groups of {}.", groups, sample_.groups->name()));
-    return groups / (groups - 1) * (moments_.weight - 1) / freedom * fit.inverse *
+    const auto [units, note] = sandwich_units(sample_);
+    model_.notes.push_back(note);
+    const double for_terms = sample_.has_relative_weights ? 1 : (observations() - 1) / freedom;
+    return units / (units - 1) * for_terms * fit.inverse *
            group_score_products(design_.regressors, zeros, residuals, sample_) * fit.inverse;
   }
 
@@ -109,16 +117,16 @@ class Regressing {
     const double total = products()(terms, terms);
     const double unexplained = fit.residual_squares / total;
     double f = (total - fit.residual_squares) / terms / (fit.residual_squares / freedom);
-    if (sample_.groups && freedom > 0) {
+    if (needs_sandwich(sample_) && freedom > 0) {
       const Factored factored = factor_in_order(covariance.bottomRightCorner(terms, terms));
       const Vector slopes = fit.coefficients.tail(terms);
       f = factored.kept.size() == fit.kept.size() ? slopes.dot(factored.solve(slopes).col(0)) / terms : missing_number;
     }
     return {"Fit",
             {"R²", "adjusted R²", "residual sd", "F", "terms", "freedom", "p"},
-            {{1 - unexplained, 1 - unexplained * (moments_.weight - constants()) / freedom,
-              std::sqrt(fit.residual_squares / freedom), f, terms, freedom > 0 ? test_freedom : freedom,
-              f_test_p(f, terms, test_freedom)}}};
+            {{1 - unexplained, 1 - unexplained * (observations() - constants()) / freedom,
+              std::sqrt(fit.residual_squares * (observations() / moments_.weight) / freedom), f, terms,
+              freedom > 0 ? test_freedom : freedom, f_test_p(f, terms, test_freedom)}}};
   }
 
   const Sample& sample_;

@@ -56,6 +56,7 @@ Forest grow_forest(const Sample& sample, const ForestOptions& options, Context& 
     const Sample part = rows.empty() ? sample : sample.take(RowSet(std::move(rows)), Context());
     forest.trees[i] =
         grow(part, RandomColumns(tried, options.limits.min_leaf, random.next()), options.limits, Context());
+    if (sample.class_count() > most_unpacked_classes) pack(forest.trees[i]);
   });
   return forest;
 }

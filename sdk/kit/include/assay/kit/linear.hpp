@@ -39,8 +39,13 @@ struct Factored {
 };
 Factored factor_in_order(const Matrix& products, double least_share = 1e-9, std::size_t most = -1);
 
-/// The sum over the sample's groups of s s', where s stacks for each column of `residuals` its weighted sum and its
-/// products with the regressors: the middle of a cluster-robust covariance.
+/// Whether the errors must come from the spread of the rows, as with groups or a survey's weights.
+bool needs_sandwich(const Sample& sample);
+/// The groups, or else the observations, that such errors rest on, and a note for the model that says so.
+std::pair<double, std::string> sandwich_units(const Sample& sample);
+
+/// The sum over the sample's groups, or else its observations, of s s', where s stacks for each column of `residuals`
+/// its weighted sum and its products with the regressors: the middle of a cluster-robust covariance.
 Matrix group_score_products(const Regressors& regressors, const Vector& origins, const Matrix& residuals,
                             const Sample& sample);
 
