@@ -11,9 +11,9 @@
   )
   test_packages=(
     libgtest-dev libgmock-dev openmpi-bin chromium clang-19 dpkg-dev file make sqlite3 python3-openpyxl python3-sklearn
-    r-cran-haven r-cran-foreign
+    r-cran-haven r-cran-foreign postgresql default-jre-headless patchelf
   )
-  lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle  git)
+  lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle git)
 }
 
 # Installs those of the packages that are missing, and never removes one.

@@ -51,4 +51,21 @@ file(GLOB template_sources ${PROJECT_SOURCE_DIR}/sdk/template/*/*.cpp)
 add_library(templates OBJECT EXCLUDE_FROM_ALL ${template_sources})
 target_link_libraries(templates PRIVATE assay::kit)
 
-add_test(NAME Sql.AgreesWithPredictForEveryTrainer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/deploy/agree.py $<TARGET_FILE:assay> sqlite)
+add_test_plugin(hazards misbehaving/hazards.cpp)
+
+# Exports are checked by other programs.
+function(add_export_test name python script)
+  add_test(NAME ${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/deploy/${script} $<TARGET_FILE:assay> ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+endfunction()
+
+set(checkers ${CMAKE_CURRENT_SOURCE_DIR}/deploy/checkers)
+add_export_test(Sqlite.AgreesWithPredictForEveryTrainer python3 agree.py sqlite)
+add_export_test(Sqlite.AgreesWithPredictOnItsOwnTypes python3 natural_types.py sqlite)
+add_export_test(Postgresql.AgreesWithPredictForEveryTrainer python3 agree.py postgresql)
+add_export_test(Postgresql.AgreesWithPredictOnItsOwnTypes python3 natural_types.py postgresql)
+add_export_test(Pmml.AgreesWithPredictForEveryTrainer ${checkers} agree.py pmml)
+add_export_test(SqlServer.ParsesForEveryTrainer ${checkers} agree.py sqlserver)
+add_export_test(Text.WorkedByHandAgreesWithPredict python3 by_hand.py)
+set_tests_properties(Postgresql.AgreesWithPredictForEveryTrainer Pmml.AgreesWithPredictForEveryTrainer
+                     SqlServer.ParsesForEveryTrainer Text.WorkedByHandAgreesWithPredict PROPERTIES LABELS long)

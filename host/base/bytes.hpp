@@ -7,12 +7,14 @@
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
+#include <concepts>
 #include <sstream>
 
 namespace assay {
 
-template <class Archive>
-std::string save_minimal(const Archive& /*archive*/, const Value& value) {
+/// Not for all that converts to a Value.
+template <class Archive, std::same_as<Value> Exact>
+std::string save_minimal(const Archive& /*archive*/, const Exact& value) {
   return to_json(Value::List{value});
 }
 

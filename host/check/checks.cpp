@@ -15,6 +15,7 @@
 #include "base/child.hpp"
 #include "base/stopwatch.hpp"
 #include "check/tables.hpp"
+#include "experiment/steps.hpp"
 #include "run/trial.hpp"
 
 namespace assay::host {
@@ -203,6 +204,25 @@ void metric_weights(const Subject& subject, Task task) {
          "a weight of 2 to count as two copies of the row");
 }
 
+/// The host scores single rows under leave-one-out, and trusts what a metric declares of itself.
+void metric_declarations(const Subject& subject, Task task) {
+  const Description& about = subject.entry.description;
+  const Model model =
+      fit({make_step(subject.catalog.get(Kind::trainer, "cart"))}, easy_table(task), {subject.catalog, quiet});
+  const Sample all = easy_table(task, 120, 2);
+  const auto score_on = [&](const Sample& test) {
+    return subject.step().create<Metric>()->score(model, test, predict(model, test.inputs));
+  };
+  for (const std::size_t rows : {1, 2, 120}) {
+    const std::optional<double> score = score_on(all.take(spaced_rows(all.rows(), rows), Context()));
+    expect(!score || (*score >= about.least && *score <= about.most),
+           "no score, or one from .least to .most, also on a single row");
+    expect(!about.of_model || score == score_on(all), "the same score on any test rows; or do not declare .of_model");
+    expect(score || subject.entry.is_pooled || !score_on(all),
+           "a score on a single row; a metric that needs several is a PooledMetric");
+  }
+}
+
 void bad_files(const Subject& subject, Task /*task*/) {
   const std::string good = subject.data.empty() ? "x,y\n1,a\n2,b\n" : std::string(read_file(subject.data).bytes);
   std::string noise(500, ' ');
@@ -245,6 +265,7 @@ std::vector<Check> checks_for(const Subject& subject) {
   add("saving", fits && !about.inputs.positions, saving);
   add("weights", kind == Kind::trainer && about.inputs.weights && !about.inputs.positions, weights_count);
   add("weights", kind == Kind::metric, metric_weights);
+  add("single-rows", kind == Kind::metric, metric_declarations);
   add("beats-baseline", kind == Kind::trainer && about.learns, beats_baseline);
   add("disjoint-folds", kind == Kind::resampler && about.disjoint, disjoint_folds);
   return checks;

@@ -31,7 +31,7 @@ Size largest_of(const std::vector<TaskData>& tasks) {
 
 }  // namespace
 
-Yaml lineup_for(const std::vector<TaskData>& tasks) {
+Yaml lineup_for(std::vector<TaskData>& tasks) {
   const auto all_are = [&](Task kind) {
     return std::ranges::all_of(tasks, [&](const TaskData& task) { return task.kind() == kind; });
   };
@@ -46,24 +46,28 @@ Yaml lineup_for(const std::vector<TaskData>& tasks) {
   const auto add = [&](const std::string& name, const std::string& steps) {
     text += "  " + name + ": [" + steps + "]\n";
   };
+  const auto tell = [&](const std::string& notice) { tasks[0].notices.push_back(notice); };
+  if (!select.empty()) tell("with so many columns, all pipelines but the trees first select the most telling ones");
+  if (!all_are(Task::classification) && !all_are(Task::regression))
+    tell("with targets of both kinds, the algorithms that suit only one kind are left out");
   if (all_are(Task::classification)) {
     add("naive-bayes", select + "naive-bayes");
-    if (work * size.classes < 3e7)
-      add("logistic", narrow + "logistic");
-    else
-      add("lda", narrow + "lda");
+    const std::string linear = work * size.classes < 3e7 ? "logistic" : "lda";
+    add(linear, narrow + linear);
+    if (linear == "lda") tell("logistic is left out, since it would be slow on this table; lda stands in for it");
     add("c45", "{c45: {subsets: true}}, error-based");
     // Selection drops the columns that matter only together.
     if (!select.empty() && size.events * size.events * size.classes * (1 + size.rows / 1000) < 1e10)
       add("pairs", "{kora: {max-length: 2, max-rules: " + std::to_string(static_cast<int>(3 * size.classes)) + "}}");
-    if (work < 2e7) add("small-rules", select + "small-rules");
+    add("small-rules", select + "small-rules");
   }
   if (all_are(Task::regression)) {
     add("linear", narrow + "linear-regression");
     add("model-tree", narrow + "model-tree, m5");
   }
   add("small-tree", "small-tree");
-  if (work < 2e7) add("additive", select + "additive");
+  add("additive", select + "additive");
+  if (work >= 2e6) tell("on a table of this size, the forest has only 30 trees, with leaves of at least 5 rows");
   add("forest", work < 2e6 ? "random-forest" : "{random-forest: {trees: 30, min-leaf: 5}}");
   if (work > 2e5)
     text += work > 1e6 ? "evaluate: {split: holdout}\n" : "evaluate: {split: {cross-validation: {folds: 5}}}\n";

@@ -5,6 +5,7 @@
 namespace assay::host {
 
 /// The `pipelines` and `evaluate` of `assay compare`, which suit the tasks' kind and size.
-Yaml lineup_for(const std::vector<TaskData>& tasks);
+/// Each task gets a notice of what is left out or cut down.
+Yaml lineup_for(std::vector<TaskData>& tasks);
 
 }  // namespace assay::host

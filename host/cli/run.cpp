@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <assay/files.hpp>
+#include <assay/memory.hpp>
 #include <assay/text.hpp>
 
 #include "base/hash.hpp"
@@ -12,6 +13,7 @@
 #include "results/results.hpp"
 #include "run/cluster.hpp"
 #include "run/keys.hpp"
+#include "run/relay.hpp"
 #include "run/runner.hpp"
 
 namespace assay::host {
@@ -55,7 +57,7 @@ Plan plan_from_file(const Options& options, const Catalog& catalog, const PoolSe
   apply_flags(root, options);
   Experiment experiment = read_experiment(root, {catalog, fs::path(options.experiment).parent_path(), problems});
   std::vector<TaskData> tasks = load_tasks(experiment, services, problems);
-  return make_plan(std::move(experiment), std::move(tasks), catalog, services, problems);
+  return make_plan(std::move(experiment), std::move(tasks), catalog, options.in_process, problems);
 }
 
 Plan plan_for_table(const Options& options, const Catalog& catalog, const PoolServices& services) {
@@ -67,7 +69,8 @@ Plan plan_for_table(const Options& options, const Catalog& catalog, const PoolSe
   Yaml evaluate = root["evaluate"];
   evaluate.set("metrics", yaml_of(options.metrics));
   root.set("evaluate", evaluate);
-  return make_plan(read_experiment(root, {catalog, "", problems}), std::move(tasks), catalog, services, problems);
+  return make_plan(read_experiment(root, {catalog, "", problems}), std::move(tasks), catalog, options.in_process,
+                   problems);
 }
 
 void announce(const Plan& plan) {
@@ -99,16 +102,17 @@ using Planner = Plan (*)(const Options&, const Catalog&, const PoolServices&);
 
 int run(const Options& options, const Catalog& catalog, Planner planner, const fs::path& named_after) {
   const std::unique_ptr<Link> link = join_cluster();
-  const std::size_t threads =
-      options.threads > 0 ? options.threads : std::max<std::size_t>(1, usable_cores() / ranks_on_this_machine());
-  limit_threads(threads);
+  const auto ranks = static_cast<std::size_t>(link ? link->local_size() : 1);
+  const Allowance allowance{options.threads > 0 ? options.threads : std::max<std::size_t>(1, available_cores() / ranks),
+                            ranks};
+  limit_threads(allowance.threads);
   const PoolServices services;
   const Context context(services, 1);
   const Plan plan = planner(options, catalog, services);
   std::vector<std::uint64_t> keys = trial_keys(plan, context);
   const std::uint64_t fingerprint = Hash().add(std::as_bytes(std::span(keys))).value();
   if (link && link->rank() > 0) {
-    follow_cluster(*link, plan, fingerprint, threads);
+    follow_cluster(*link, plan, fingerprint, allowance);
     return 0;
   }
   announce(plan);
@@ -117,11 +121,9 @@ int run(const Options& options, const Catalog& catalog, Planner planner, const f
   Folder folder(out, planned_files(plan));
   Ledger ledger(plan, std::move(keys), folder.journal(), options.fresh);
   if (link)
-    lead_cluster(*link, plan, ledger, fingerprint, threads);
-  else if (options.in_process)
-    run_in_process(plan, ledger);
+    lead_cluster(*link, plan, ledger, fingerprint, allowance);
   else
-    run_in_workers(plan, ledger, ledger.left_to_run(), threads);
+    run_trials(plan, ledger, ledger.left_to_run(), allowance);
   clear_progress();
   return conclude(write_results(plan, ledger, folder, context), out);
 }

@@ -23,9 +23,27 @@ double advantage(double loss, double other_loss, const Standings& task) {
   return (other_loss - loss) / (has_unit ? size : 1);
 }
 
+/// Each contender's claim to beat those below it is one family of tests, with a place for every other contender.
+void adjust_duels(Contest& contest) {
+  const std::vector<double>& ranks = contest.ranks.mean_ranks;
+  std::vector<std::vector<Duel*>> families(ranks.size());
+  for (Duel& duel : contest.duels) families[ranks[duel.b] < ranks[duel.a] ? duel.b : duel.a].push_back(&duel);
+  for (const std::vector<Duel*>& family : families) {
+    if (family.empty()) continue;
+    std::vector<double> p_values(ranks.size() - 1, 1);
+    std::ranges::transform(family, p_values.begin(), &Duel::p);
+    p_values = holm(p_values);
+    for (std::size_t i = 0; i < family.size(); ++i) family[i]->p_adjusted = p_values[i];
+  }
+}
+
+/// The fewest tasks on which winning all is significant.
+std::size_t tasks_needed(std::size_t contenders) {
+  return static_cast<std::size_t>(std::floor(std::log2(static_cast<double>(contenders - 1) / significance_level))) + 2;
+}
+
 void hold_duels(Contest& contest, const std::vector<std::vector<double>>& losses, const std::vector<Standings>& tasks,
                 std::size_t best) {
-  std::vector<double> p_values;
   const std::size_t count = contest.names.size();
   for (std::size_t a = 0; a < count; ++a) {
     for (std::size_t b = a + 1; b < count; ++b) {
@@ -37,22 +55,24 @@ void hold_duels(Contest& contest, const std::vector<std::vector<double>>& losses
       duel.wins = std::ranges::count_if(advantages, [](double amount) { return amount > 0; });
       duel.ties = std::ranges::count(advantages, 0);
       duel.losses = tasks.size() - duel.wins - duel.ties;
-      p_values.push_back(duel.p = wilcoxon_p(advantages));
+      duel.p = wilcoxon_p(advantages);
     }
   }
-  p_values = holm(p_values);
-  for (std::size_t i = 0; i < p_values.size(); ++i) contest.duels[i].p_adjusted = p_values[i];
+  adjust_duels(contest);
 }
 
 std::string verdict_of(const Contest& contest, std::size_t best) {
   std::vector<std::string> rivals;
   for (const Duel& duel : contest.duels) {
-    if ((duel.a == best || duel.b == best) && duel.p_adjusted >= 0.05)
+    if ((duel.a == best || duel.b == best) && duel.p_adjusted >= significance_level)
       rivals.push_back(contest.names[duel.a + duel.b - best]);
   }
-  const std::string opening =
-      fmt::format("Over {} tasks, {} has the best mean rank", contest.tasks, contest.names[best]);
+  const std::vector<double>& ranks = contest.ranks.mean_ranks;
+  const std::string opening = fmt::format("Over {} tasks, {} {} the best mean rank", contest.tasks, contest.names[best],
+                                          std::ranges::count(ranks, ranks[best]) > 1 ? "shares" : "has");
   if (contest.duels.empty()) return opening + ".";
+  if (const std::size_t needed = tasks_needed(ranks.size()); contest.tasks < needed)
+    return fmt::format("{}, but it takes {} tasks to tell {} contenders apart.", opening, needed, ranks.size());
   return rivals.empty() ? opening + ", clearly ahead of the rest."
                         : fmt::format("{}, but {} cannot be told from it.", opening, short_list(rivals, 6));
 }

@@ -12,8 +12,8 @@ struct Duel {
   std::size_t wins = 0;
   std::size_t ties = 0;
   std::size_t losses = 0;
-  double p = missing_number;  ///< Wilcoxon's.
-  double p_adjusted = missing_number;
+  double p = missing_number;           ///< Wilcoxon's.
+  double p_adjusted = missing_number;  ///< By Holm, over all the duels of the one that ranks better.
 };
 
 struct Contest {

@@ -16,12 +16,12 @@ Pooled Pooled::take(const RowSet& positions) const {
   return part;
 }
 
-Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials) {
-  const std::size_t splits = task.pooled_splits;
+Pooled pool(const Sample& frame, std::span<const Split> splits, std::span<const TrialResult> trials) {
+  if (splits.size() == 1) return {frame.take(RowSet(splits[0].test), Context()), trials[0].predictions, splits[0].test};
   constexpr Row untested = ~Row{0};
-  std::vector<Row> position(task.frame.rows(), untested);
-  for (std::size_t split = 0; split < splits; ++split) {
-    for (const Row row : (*task.splits)[split].test) position[row] = 0;
+  std::vector<Row> position(frame.rows(), untested);
+  for (const Split& split : splits) {
+    for (const Row row : split.test) position[row] = 0;
   }
   std::vector<Row> rows;
   for (Row row = 0; row < position.size(); ++row) {
@@ -29,10 +29,9 @@ Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials) {
     position[row] = static_cast<Row>(rows.size());
     rows.push_back(row);
   }
-  if (splits == 1) return {task.frame.take(RowSet(rows), Context()), trials[0].predictions, rows};
-  Pooled pooled{task.frame.take(RowSet(rows), Context()), Predictions(rows.size(), task.frame.class_count()), rows};
-  for (std::size_t split = 0; split < splits; ++split) {
-    const std::vector<Row>& test = (*task.splits)[split].test;
+  Pooled pooled{frame.take(RowSet(rows), Context()), Predictions(rows.size(), frame.class_count()), rows};
+  for (std::size_t split = 0; split < splits.size(); ++split) {
+    const std::vector<Row>& test = splits[split].test;
     for (std::size_t i = 0; i < test.size(); ++i) {
       pooled.predictions.values[position[test[i]]] = trials[split].predictions.values[i];
       std::ranges::copy(trials[split].predictions.probabilities_of(i),
@@ -40,6 +39,10 @@ Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials) {
     }
   }
   return pooled;
+}
+
+Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials) {
+  return pool(task.frame, std::span(*task.splits).first(task.passes[0].end), trials);
 }
 
 }  // namespace assay::host

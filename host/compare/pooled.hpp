@@ -15,7 +15,9 @@ struct Pooled {
   Pooled take(const RowSet& positions) const;
 };
 
-/// Of the task's `pooled_splits`.
+/// Of splits that test no row twice, with a trial for each.
+Pooled pool(const Sample& frame, std::span<const Split> splits, std::span<const TrialResult> trials);
+/// Of the task's first pass.
 Pooled pool(const PlannedTask& task, const std::vector<TrialResult>& trials);
 
 }  // namespace assay::host

@@ -8,6 +8,9 @@
 
 namespace assay::host {
 
+/// A difference is called clear when its adjusted p is below this.
+inline constexpr double significance_level = 0.05;
+
 /// A mean with its 95% interval, and the p of its being 0. NaN where there is too little to tell.
 struct Interval {
   double mean = missing_number;

@@ -2,6 +2,7 @@
 
 // How the pipelines did on one task.
 
+#include "compare/scores.hpp"
 #include "compare/significance.hpp"
 #include "run/ledger.hpp"
 
@@ -10,8 +11,9 @@ namespace assay::host {
 struct Score {
   Interval interval;
   std::vector<double> splits;
-  /// What paired tests compare: the splits' scores or, on one split, the jackknife's pseudo-values.
+  /// What paired tests compare; see `Scored`.
   std::vector<double> replicates;
+  bool is_pooled = false;
 };
 
 struct Standing {
@@ -23,6 +25,7 @@ struct Standing {
   std::vector<std::string> chosen;  ///< By `best-of`, in each trial.
   double fit_seconds = 0;
   double predict_seconds = 0;
+  double size = missing_number;  ///< The mean of the models' leaves, rules or terms.
   std::string model_file;
 
   bool is_ok() const { return status == Status::ok; }
@@ -54,15 +57,18 @@ struct Standings {
 
   /// The pipeline's first metric, so that lower is better; NaN when it has none.
   double loss(std::size_t pipeline) const;
-  /// The pipelines from best to worst, with the failed ones last.
+  /// The pipelines from best to worst, the smaller first in a tie, and the failed ones last.
   std::vector<std::size_t> ranking() const;
+  /// Whether the two have the same first score, but for rounding.
+  bool are_tied(std::size_t a, std::size_t b) const;
   std::optional<std::size_t> metric_named(const std::string& name) const;
 };
 
 /// By pipeline and then by split, as `Ledger::results` gives them.
 using TaskTrials = std::vector<std::vector<TrialResult>>;
 
-Standings judge(const Plan& plan, const PlannedTask& task, const TaskTrials& trials, const Context& context);
+Standings judge(const Plan& plan, const PlannedTask& task, const TaskTrials& trials,
+                const std::vector<PooledScores>& pooled, const Context& context);
 
 /// Beyond so many contenders, each is compared only with the best.
 inline constexpr std::size_t most_for_all_pairs = 100;

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "compare/giveaways.hpp"
-#include "compare/pooled.hpp"
 #include "run/trial.hpp"
 
 namespace assay::host {
@@ -15,21 +14,33 @@ namespace {
 
 using Sentences = std::vector<std::string>;
 
-bool overfits(const std::vector<TrialResult>& trials, const Pooled& tested, const Outcome& outcome) {
+bool is_baseline(const Standing& standing) {
+  return trainer_of(standing.pipeline->variants[0].chain).name() == "baseline";
+}
+
+bool overfits(const PlannedTask& task, const std::vector<TrialResult>& trials, const Outcome& outcome) {
   std::vector<double> errors(trials.size());
   std::ranges::transform(trials, errors.begin(), &TrialResult::training_error);
   const double on_training = corrected_t(errors, 0).mean;
-  const double on_test = error_share(tested.test, tested.predictions, outcome.squares / outcome.weight);
-  return on_test > on_training + 0.1 && on_test > 2 * on_training;
+  Outcome on_test;
+  for (std::size_t split = 0; split < task.splits->size(); ++split) {
+    const Sample test = task.frame.take(RowSet((*task.splits)[split].test), Context());
+    add(on_test, {.weight = outcome_of(test).weight,
+                  .mean = error_share(test, trials[split].predictions, outcome.squares / outcome.weight)});
+  }
+  return on_test.mean > on_training + 0.1 && on_test.mean > 2 * on_training;
 }
 
-std::vector<std::string> classes_never_predicted(const Pooled& tested) {
-  const Outcome actual = outcome_of(tested.test);
-  std::vector<bool> predicted(actual.classes.size());
-  for (const double value : tested.predictions.values) predicted[static_cast<std::size_t>(value)] = true;
+std::vector<std::string> classes_never_predicted(const PlannedTask& task, const std::vector<TrialResult>& trials) {
+  std::vector<bool> occurs(task.frame.class_count());
+  std::vector<bool> predicted(occurs.size());
+  for (std::size_t split = 0; split < task.splits->size(); ++split) {
+    for (const Row row : (*task.splits)[split].test) occurs[task.frame.target.codes()[row]] = true;
+    for (const double value : trials[split].predictions.values) predicted[static_cast<std::size_t>(value)] = true;
+  }
   std::vector<std::string> names;
   for (std::size_t i = 0; i < predicted.size(); ++i) {
-    if (!predicted[i] && actual.classes[i] > 0) names.push_back(tested.test.target.variable().levels[i]);
+    if (occurs[i] && !predicted[i]) names.push_back(task.frame.target.variable().levels[i]);
   }
   return names;
 }
@@ -42,11 +53,10 @@ void add_cautions(const Standings& standings, const TaskTrials& trials, Sentence
   std::map<std::string, std::vector<std::string>> blind;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const Standing& standing = standings.pipelines[i];
-    if (!standing.is_ok() || trainer_of(standing.pipeline->variants[0].chain).name() == "baseline") continue;
-    const Pooled tested = pool(task, trials[i]);
-    if (overfits(trials[i], tested, outcome)) overfitted.push_back(standing.pipeline->name);
+    if (!standing.is_ok() || is_baseline(standing)) continue;
+    if (overfits(task, trials[i], outcome)) overfitted.push_back(standing.pipeline->name);
     if (task.kind() == Task::regression) continue;
-    if (const auto classes = classes_never_predicted(tested); !classes.empty())
+    if (const auto classes = classes_never_predicted(task, trials[i]); !classes.empty())
       blind[short_list(classes, 4)].push_back(standing.pipeline->name);
   }
   if (!overfitted.empty())
@@ -82,9 +92,42 @@ void add_price_of_reading(const Standings& standings, Sentences& sentences) {
                                   named_score(standings, *forest, 0)));
 }
 
+/// Whether there is a baseline that was tested against the others, and none is clearly better.
+bool none_beats_baseline(const Standings& standings) {
+  bool is_tested = false;
+  for (const Comparison& pair : standings.comparisons) {
+    for (const auto& [baseline, other] : {std::pair(pair.a, pair.b), std::pair(pair.b, pair.a)}) {
+      if (!is_baseline(standings.pipelines[baseline]) || std::isnan(pair.p_adjusted)) continue;
+      if (pair.p_adjusted < significance_level && standings.loss(other) < standings.loss(baseline)) return false;
+      is_tested = true;
+    }
+  }
+  return is_tested;
+}
+
+/// Empty unless others have the very score of the best.
+std::string tie_sentence(const Standings& standings, std::size_t best) {
+  std::vector<std::string> names;
+  bool is_smallest = true;
+  for (const std::size_t pipeline : standings.ranking()) {
+    if (!standings.are_tied(pipeline, best)) continue;
+    names.push_back(standings.pipelines[pipeline].pipeline->name);
+    is_smallest =
+        is_smallest && (pipeline == best || standings.pipelines[best].size < standings.pipelines[pipeline].size);
+  }
+  if (names.size() < 2) return "";
+  return fmt::format("{} tie for the best {} ({}){}.", short_list(names, 6), standings.task->metrics[0].name(),
+                     rounded_text(standings.pipelines[best].scores[0].interval.mean),
+                     std::isnan(standings.pipelines[best].size)
+                         ? ""
+                         : fmt::format("; {} {}", is_smallest ? "the smallest is" : "none is smaller than", names[0]));
+}
+
 std::string ranking_sentence(const Standings& standings, std::size_t best) {
   const std::string opening = named_score(standings, best, 0);
   if (standings.comparisons.empty()) return "The only pipeline with a score is " + opening + ".";
+  if (is_baseline(standings.pipelines[best])) return "There is no winner: none does better than " + opening + ".";
+  if (std::string tie = tie_sentence(standings, best); !tie.empty()) return tie;
   if (std::ranges::all_of(standings.comparisons, [](const Comparison& pair) { return std::isnan(pair.p_adjusted); })) {
     return "The best is " + opening + ", but this split allows no test of the differences.";
   }
@@ -123,12 +166,7 @@ std::vector<std::string> verdict_of(const Standings& standings, const TaskTrials
                     short_list(giveaways, 5), task.frame.target.name()));
   }
   add_cautions(standings, trials, sentences);
-  const auto is_baseline = [&](std::size_t pipeline) {
-    return trainer_of(standings.pipelines[pipeline].pipeline->variants[0].chain).name() == "baseline";
-  };
-  const bool is_tested =
-      std::ranges::any_of(standings.comparisons, [](const Comparison& pair) { return !std::isnan(pair.p_adjusted); });
-  if (is_tested && (std::ranges::any_of(standings.rivals, is_baseline) || is_baseline(standings.best.value()))) {
+  if (none_beats_baseline(standings)) {
     sentences.push_back(fmt::format("No pipeline is clearly ahead of the baseline in {}{}.", task.metrics[0].name(),
                                     task.metrics[0].name() == "accuracy"
                                         ? "; with classes of unequal size, auc or error costs may tell more"

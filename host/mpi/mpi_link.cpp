@@ -14,10 +14,15 @@ class MpiLink final : public assay::host::Link {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    MPI_Comm machine = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_size(machine, &local_size_);
+    MPI_Comm_free(&machine);
   }
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
+  int local_size() const override { return local_size_; }
   void close() override { MPI_Finalize(); }
 
   void send(int rank, const std::string& bytes) override {
@@ -41,6 +46,7 @@ class MpiLink final : public assay::host::Link {
  private:
   int rank_ = 0;
   int size_ = 1;
+  int local_size_ = 1;
 };
 
 }  // namespace

@@ -53,12 +53,14 @@ Results write_results(const Plan& plan, const Ledger& ledger, Folder& folder, co
   folder.remove("results.json");
   Results results{plan, std::vector<Standings>(plan.tasks.size())};
   Value::List details(plan.tasks.size());
+  const std::vector<std::vector<PooledScores>> pooled = score_pooled(plan, ledger);
   context.parallel_for(plan.tasks.size(), [&](std::size_t task) {
     TaskTrials trials(layout.pipelines.size());
     context.parallel_for(trials.size(),
                          [&](std::size_t pipeline) { trials[pipeline] = ledger.results(plan.tasks[task], pipeline); });
-    Standings& standings = results.tasks[task] = judge(plan, plan.tasks[task], trials, context);
+    Standings& standings = results.tasks[task] = judge(plan, plan.tasks[task], trials, pooled[task], context);
     for (std::size_t pipeline = 0; pipeline < trials.size(); ++pipeline) {
+      if (!standings.pipelines[pipeline].is_ok()) trials[pipeline] = {{Status::failed}};
       const std::string& model = trials[pipeline].back().model;
       if (!model.empty())
         folder.write(standings.pipelines[pipeline].model_file = layout.model(task, pipeline),

@@ -19,15 +19,19 @@ std::string figure(double number, double scale) {
   return decimals < 0 && number != 0 ? rounded_text(number) : fmt::format("{:.{}f}", number, std::max(decimals, 0));
 }
 
-std::string score_text(const Score& score, const Step& metric, bool with_interval, double scale) {
+std::string score_text(const Score& score, const Step& metric, double scale) {
   const Interval& interval = score.interval;
   if (std::isnan(interval.mean)) return "undefined";
   std::string text = metric.entry->description.of_model ? rounded_text(std::round(interval.mean * 10) / 10)
                                                         : figure(interval.mean, scale);
-  if (with_interval && !std::isnan(interval.high)) text += " ±" + figure(interval.high - interval.mean, scale);
+
   const auto undefined = std::ranges::count_if(score.splits, [](double value) { return std::isnan(value); });
-  if (undefined > 0 && !std::isnan(interval.sd)) text += fmt::format(" (undefined on {})", counted(undefined, "split"));
+  if (undefined > 0 && !score.is_pooled) text += fmt::format(" (undefined on {})", counted(undefined, "split"));
   return text;
+}
+
+std::string interval_text(const Interval& interval, double scale) {
+  return std::isnan(interval.high) ? "" : figure(interval.low, scale) + " to " + figure(interval.high, scale);
 }
 
 std::string heading(const PlannedTask& task, const Step& split) {
@@ -44,6 +48,7 @@ std::string task_table(const Standings& standings) {
   const std::vector<Step>& metrics = standings.task->metrics;
   std::vector<Value::List> lines{{"pipeline"}};
   for (const Step& metric : metrics) lines[0].emplace_back(metric.name());
+  lines[0].insert(lines[0].begin() + 2, "95% interval");
   lines[0].emplace_back("fit seconds");
   std::string failures;
   std::size_t hidden = 0;
@@ -55,7 +60,8 @@ std::string task_table(const Standings& standings) {
     Value::List& line = lines.emplace_back(Value::List{standing.pipeline->name});
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       const double scale = std::abs(standings.pipelines[standings.best.value_or(pipeline)].scores[i].interval.mean);
-      line.emplace_back(score_text(standing.scores[i], metrics[i], i == 0, scale > 0 ? scale : 0.5));
+      line.emplace_back(score_text(standing.scores[i], metrics[i], scale > 0 ? scale : 0.5));
+      if (i == 0) line.emplace_back(interval_text(standing.scores[i].interval, scale > 0 ? scale : 0.5));
     }
     line.emplace_back(fmt::format("{:.3f}", standing.fit_seconds));
   }
@@ -80,12 +86,12 @@ std::string contest_table(const Contest& contest, const std::string& metric) {
     if (duel == contest.duels.end()) continue;
     lines.back().emplace_back(fmt::format("{}-{}-{}", duel->a == i ? duel->wins : duel->losses, duel->ties,
                                           duel->a == i ? duel->losses : duel->wins));
-    lines.back().emplace_back(rounded_text(duel->p_adjusted, 2));
+    lines.back().emplace_back(p_text(duel->p_adjusted));
   }
   std::string text = grid_text(lines, "  ");
   if (order.size() > 1)
-    text += fmt::format("Friedman's p is {}, and the critical difference in rank {:.2f}.\n",
-                        rounded_text(contest.ranks.p, 2), contest.ranks.critical_difference);
+    text +=
+        fmt::format("Friedman's p is {}. Each adjusted p is Wilcoxon's, by Holm's method.\n", p_text(contest.ranks.p));
   return text + printable(contest.verdict) + "\n";
 }
 

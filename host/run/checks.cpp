@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <assay/kit/folds.hpp>
 #include <assay/text.hpp>
 
 #include "base/child.hpp"
@@ -12,7 +13,7 @@ namespace assay::host {
 namespace {
 
 std::vector<std::string> columns_named_by(const Parameter& parameter, const Value& value) {
-  if (parameter.type == Parameter::Type::column) return {value.text()};
+  if (parameter.type == Parameter::Type::column || parameter.type == Parameter::Type::time) return {value.text()};
   if (parameter.type == Parameter::Type::columns) return value.texts();
   std::vector<std::string> names;
   if (parameter.type == Parameter::Type::numbers_by_column) {
@@ -57,12 +58,24 @@ void check_step(const Step& step, const PlannedTask& task, const Catalog& catalo
 }
 
 /// An algorithm may refuse a mix of parameters as it is made. One that crashes then is left to its trials.
-void check_constructors(const std::vector<const Step*>& steps, Problems& problems) {
-  const auto create = [&](std::size_t i) { steps[i]->create<Algorithm>(); };
-  rehearse(steps.size(), create, 10, [&](std::size_t i, const Mishap& mishap) {
-    if (!mishap.cause.empty() && !mishap.is_fatal)
-      problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), mishap.cause));
+void check_constructors(const std::vector<const Step*>& steps, bool in_process, Problems& problems) {
+  constexpr double seconds_each = 10;
+  const auto create = [&](std::size_t i) {
+    steps[i]->create<Algorithm>();
+    return std::string();
+  };
+  run_in_subprocess(steps.size(), create, {seconds_each, in_process}, [&](std::size_t i, const Attempt& attempt) {
+    if (!attempt.failure.empty() && !attempt.is_fatal)
+      problems.add(steps[i]->line, fmt::format("\"{}\": {}", steps[i]->name(), attempt.failure));
   });
+}
+
+void check_time_order(const Split& split, const Column& times) {
+  const auto time_of = [&](Row row) { return times[row]; };
+  const double latest = times[std::ranges::max(kit::training_rows(split, times.size()).rows(), {}, time_of)];
+  if (latest > times[std::ranges::min(split.test, {}, time_of)])
+    throw Error(
+        fmt::format("a split trains on rows that are later in \"{}\" than rows that it tests on", times.name()));
 }
 
 }  // namespace
@@ -85,7 +98,7 @@ void check_pipelines(const Plan& plan, Problems& problems) {
       check_columns(*step, names, task, problems);
     }
   }
-  check_constructors(steps, problems);
+  check_constructors(steps, plan.in_process, problems);
 }
 
 void check_split(const Split& split, const Sample& sample, bool has_appended_rows) {
@@ -98,7 +111,9 @@ void check_split(const Split& split, const Sample& sample, bool has_appended_row
       (split.train && !within(*split.train))) {
     throw Error("a split's rows are out of range or out of order");
   }
-  if (!sample.groups || split.train == split.test) return;
+  if (split.train == split.test) return;
+  if (sample.times) check_time_order(split, *sample.times);
+  if (!sample.groups) return;
   const Codes groups = sample.groups->codes();
   std::vector<bool> tested(sample.groups->level_count() + 1);
   for (const Row row : split.test) tested[groups[row]] = true;

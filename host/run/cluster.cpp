@@ -2,15 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstring>
-#include <thread>
 #include <vector>
-// Boost 1.74 lacks some of the includes above.
-#include <boost/dll/shared_library.hpp>
-
-#include "loader/library.hpp"
-#include "run/runner.hpp"
 
 namespace assay::host {
 namespace {
@@ -20,14 +13,6 @@ constexpr char asks = 'a';
 constexpr char reports = 'r';
 constexpr char leaves = 'l';
 
-std::size_t number_in_environment(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
-}
-
-/// MPI's own waiting spins, which would take a core from the workers.
-void pause() { std::this_thread::sleep_for(std::chrono::microseconds(100)); }
-
 class Follower final : public Queue {
  public:
   Follower(Link& link, std::uint64_t fingerprint) : link_(link), fingerprint_(fingerprint) {}
@@ -35,7 +20,7 @@ class Follower final : public Queue {
   std::optional<std::size_t> take() override {
     if (drained_) return std::nullopt;
     link_.send(0, fmt::format("{}{}\n", asks, fingerprint_));
-    for (;; pause()) {
+    while (true) {
       const auto answer = link_.receive();
       if (!answer) continue;
       drained_ = answer->bytes.empty();
@@ -93,32 +78,16 @@ std::size_t share_of(std::size_t trials, const Link& link) {
 
 }  // namespace
 
-std::unique_ptr<Link> join_cluster() {
-  const bool under_srun = std::getenv("PMIX_RANK") != nullptr && number_in_environment("SLURM_STEP_NUM_TASKS") > 1;
-  if (number_in_environment("OMPI_COMM_WORLD_SIZE") < 2 && !under_srun) return nullptr;
-  const std::filesystem::path file = installation() / "lib/libassay_mpi.so";
-  if (!std::filesystem::exists(file))
-    throw Error("this assay was built without MPI; install libopenmpi-dev and build it again");
-  // Global, because Open MPI's own plugins look for its symbols there.
-  static const auto& library =
-      *new boost::dll::shared_library(file, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_global);
-  return std::unique_ptr<Link>(library.get<Link*()>("assay_open_link")());
-}
-
-std::size_t ranks_on_this_machine() {
-  return std::max<std::size_t>(1, number_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
-}
-
-void lead_cluster(Link& link, const Plan& plan, Ledger& ledger, std::uint64_t fingerprint, std::size_t threads) {
+void lead_cluster(Link& link, const Plan& plan, Ledger& ledger, std::uint64_t fingerprint, const Allowance& allowance) {
   Leader leader(link, ledger, fingerprint);
-  run_in_workers(plan, leader, share_of(ledger.left_to_run(), link), threads);
-  for (; leader.has_followers(); pause()) leader.tick(0);
+  run_trials(plan, leader, share_of(ledger.left_to_run(), link), allowance);
+  while (leader.has_followers()) leader.tick(0);
   link.close();
 }
 
-void follow_cluster(Link& link, const Plan& plan, std::uint64_t fingerprint, std::size_t threads) {
+void follow_cluster(Link& link, const Plan& plan, std::uint64_t fingerprint, const Allowance& allowance) {
   Follower follower(link, fingerprint);
-  run_in_workers(plan, follower, share_of(plan.trial_count, link), threads);
+  run_trials(plan, follower, share_of(plan.trial_count, link), allowance);
   link.send(0, fmt::format("{}0\n", leaves));
   link.close();
 }

@@ -6,6 +6,7 @@
 #include <assay/text.hpp>
 #include <unordered_map>
 
+#include "base/bytes.hpp"
 #include "base/hash.hpp"
 
 namespace assay::host {
@@ -25,9 +26,19 @@ std::vector<std::string> program_files() {
   return files;
 }
 
+void add_variable(Hash& hash, const Variable& variable) {
+  const Notation& notation = variable.notation;
+  hash.add(serialized(variable.name, variable.type, variable.levels, variable.is_date, variable.calendar));
+  hash.add(serialized(notation.decimal, notation.dates, notation.missing, notation.percent, notation.currency,
+                      notation.bare, notation.first_year));
+  for (const auto& [text, level] : notation.spellings) hash.add(text).add(level);
+}
+
 class Hasher {
  public:
   Hasher(const Plan& plan, const Context& context) : catalog_(*plan.catalog), context_(context) {
+    const char* vectors = std::getenv("ASSAY_VECTORS");
+    program_.add(vectors == nullptr ? "" : vectors);
     for (const std::string& path : program_files()) program_.add(file(path));
     program_.add(static_cast<std::uint64_t>(plan.experiment.seed));
   }
@@ -35,7 +46,9 @@ class Hasher {
   Hash task(const PlannedTask& task) {
     Hash hash = program_;
     std::vector<Column> columns = task.inputs.columns;
-    for (const auto& column : {std::optional(task.frame.target), task.frame.weights, task.frame.groups}) {
+    const Sample& frame = task.frame;
+    for (const auto& column :
+         {std::optional(frame.target), frame.weights, frame.groups, frame.times, frame.duplicates, frame.frequencies}) {
       hash.add(column ? 1 : 0);
       if (column) columns.push_back(*column);
     }
@@ -44,13 +57,15 @@ class Hasher {
         .add(task.frame.positive)
         .add(std::as_bytes(std::span(task.frame.costs)));
     hash.add(task.data->targets.size() > 1 ? 1 : 0).add(task.saved_trial().value_or(task.trials_each()));
+    hash.add(frame.has_relative_weights ? 1 : 0).add(task.has_balanced_costs() ? 1 : 0);
+    hash.add(task.splits->size() == 1 ? 1 : 0).add(task.pooled_metrics.size());
     for (const Step& metric : task.metrics) add_step(hash, metric);
     return hash;
   }
 
   std::uint64_t pipeline(const Pipeline& pipeline, const std::string& task) {
     Hash hash;
-    if (pipeline.variants.size() > 1) add_library(hash, "cross-validation");
+
     for (const Variant& variant : pipeline.variants) {
       for (const Choice& choice : variant.choices) hash.add(choice.position).add(choice.value);
       for (const Step& step : variant.chain) add_step(hash, step.for_task(task));
@@ -65,16 +80,12 @@ class Hasher {
     return place->second;
   }
 
-  void add_library(Hash& hash, const std::string& algorithm) {
-    if (const Entry* entry = catalog_.find(algorithm)) hash.add(file(entry->library));
-  }
-
   void add_step(Hash& hash, const Step& step) {
     const Description& description = step.entry->description;
     hash.add(to_json(step.to_value()));
-    for (const std::string& algorithm :
-         {step.name(), description.inputs.discretizer, std::string(description.inputs.missing ? "" : "impute")})
-      add_library(hash, algorithm);
+    for (const Entry* entry : algorithms_for(step, catalog_)) {
+      for (const std::string& library : entry->files) hash.add(file(library));
+    }
     for (const Parameter& parameter : description.parameters) {
       if (parameter.type == Parameter::Type::file && step.parameters.has(parameter.name))
         hash.add(file(step.parameters.text(parameter.name)));
@@ -91,18 +102,8 @@ class Hasher {
                       : Hash().add(columns[i].bytes()).value();
     });
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const Variable& variable = columns[i].variable();
       cells_[columns[i].bytes().data()] = {columns[i].size(), hashes[i]};
-      hash.add(hashes[i])
-          .add(variable.name)
-          .add(static_cast<std::uint64_t>(variable.type))
-          .add(variable.is_date ? 1 : 0)
-          .add(variable.notation.percent ? 1 : 0);
-      hash.add(static_cast<std::uint64_t>(variable.notation.decimal))
-          .add(static_cast<std::uint64_t>(variable.notation.dates))
-          .add(join(variable.notation.missing, "\n"));
-      for (const auto& [text, level] : variable.notation.spellings) hash.add(text).add(level);
-      for (const std::string& level : variable.levels) hash.add(level);
+      add_variable(hash.add(hashes[i]), columns[i].variable());
     }
   }
 
@@ -123,7 +124,7 @@ std::vector<std::uint64_t> trial_keys(const Plan& plan, const Context& context) 
     std::vector<Hash> splits(task.trials_each(), hasher.task(task));
     for (std::size_t i = 0; i < task.splits->size(); ++i) {
       const Split& split = (*task.splits)[i];
-      splits[i].add(i).add(i < task.pooled_splits ? 1 : 0).add(std::as_bytes(std::span(split.test)));
+      splits[i].add(i).add(i < task.passes[0].end ? 1 : 0).add(std::as_bytes(std::span(split.test)));
       if (split.train) splits[i].add(std::as_bytes(std::span(*split.train)));
     }
     for (const Pipeline& pipeline : plan.experiment.pipelines) {

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
-#include "base/hash.hpp"
+#include "base/child.hpp"
+#include "base/log.hpp"
 #include "experiment/steps.hpp"
+#include "loader/library.hpp"
 #include "run/checks.hpp"
+#include "run/splits.hpp"
 
 namespace assay::host {
 namespace {
@@ -39,33 +42,35 @@ std::vector<Step> metrics_for(const TaskData& task, const Plan& plan, bool mixed
   return metrics;
 }
 
-std::size_t disjoint_splits(const PlannedTask& task) {
-  std::vector<bool> tested(task.frame.rows());
-  for (std::size_t split = 0; split < task.splits->size(); ++split) {
-    for (const Row row : (*task.splits)[split].test) {
-      if (tested[row]) return split;
-      tested[row] = true;
-    }
-  }
-  return task.splits->size();
+/// Ranks are best compared within a split, where one model scored all rows, if it has enough of them.
+bool can_rank_within(const Split& split, const Sample& frame) {
+  constexpr std::size_t enough_rows = 30;
+  return split.test.size() >= enough_rows && !is_pure(outcome_of(frame, split.test));
 }
 
-void split_task(PlannedTask& task, const Experiment& experiment, const PoolServices& services) {
-  Sample sample = task.frame;
-  sample.inputs = task.for_resampler;
-  Context context(services,
-                  Hash().add(static_cast<std::uint64_t>(experiment.split.seed.value_or(experiment.seed))).value());
-  try {
-    task.splits = std::make_shared<std::vector<Split>>(
-        experiment.split.for_task(task.name).create<Resampler>()->split(sample, *task.file_rows, context));
-    if (task.splits->empty()) throw Error("it made no split");
-    for (const Split& split : *task.splits) check_split(split, sample, task.data->table.rows > task.data->file_rows);
-  } catch (const Error& error) {
-    throw Error(fmt::format("\"{}\" on {}: {}", experiment.split.name(), task.name, error.what()));
+std::vector<std::size_t> pooled_metrics_of(const PlannedTask& task) {
+  std::vector<std::size_t> pooled;
+  if (task.passes.size() == task.splits->size()) return pooled;
+  const auto can_rank = [&](const Split& split) { return can_rank_within(split, task.frame); };
+  for (std::size_t metric = 0; metric < task.metrics.size(); ++metric) {
+    const Entry& entry = *task.metrics[metric].entry;
+    if (entry.is_pooled && !(entry.description.of_ranks && std::ranges::all_of(*task.splits, can_rank)))
+      pooled.push_back(metric);
   }
-  std::ranges::move(services.take_notices(), std::back_inserter(task.notices));
-  task.pooled_splits = disjoint_splits(task);
-  task.refit = experiment.refit.value_or(task.splits->size() > 1);
+  return pooled;
+}
+
+/// A fork lacks the threads that a reader has started, and code that shares its libraries could wait for them forever.
+bool cannot_fork(const Plan& plan) {
+  if (!has_foreign_threads()) return false;
+  const std::set<std::string> loaded = loaded_files();
+  for (const Entry* entry : plan.algorithms()) {
+    if (std::ranges::none_of(entry->files, [&](const std::string& file) { return loaded.contains(file); })) continue;
+    log_notice(fmt::format("{} shares a library with a reader that keeps threads, so the trials run in one process",
+                           entry->with_plugin()));
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -73,6 +78,28 @@ void split_task(PlannedTask& task, const Experiment& experiment, const PoolServi
 std::optional<std::size_t> PlannedTask::saved_trial() const {
   if (refit) return splits->size();
   return splits->size() == 1 ? std::optional(0) : std::nullopt;
+}
+
+std::vector<const Entry*> algorithms_for(const Step& step, const Catalog& catalog) {
+  const Inputs& inputs = step.entry->description.inputs;
+  std::vector entries{step.entry, catalog.find(inputs.discretizer), inputs.missing ? nullptr : catalog.find("impute")};
+  std::erase(entries, nullptr);
+  return entries;
+}
+
+std::set<const Entry*> Plan::algorithms() const {
+  std::set<const Entry*> entries{experiment.split.entry};
+  for (const PlannedTask& task : tasks) {
+    for (const Step& metric : task.metrics) entries.insert(metric.entry);
+  }
+  for (const Pipeline& pipeline : experiment.pipelines) {
+    for (const Variant& variant : pipeline.variants) {
+      for (const Step& step : variant.chain)
+        std::ranges::copy(algorithms_for(step, *catalog), std::inserter(entries, entries.end()));
+    }
+  }
+  entries.erase(nullptr);
+  return entries;
 }
 
 Trial Plan::trial(std::size_t number) const {
@@ -101,16 +128,19 @@ std::vector<TaskData> load_tasks(const Experiment& experiment, const PoolService
   return tasks;
 }
 
-Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, const PoolServices& services,
+Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, bool in_process,
                Problems& problems) {
   Plan plan{&catalog, std::move(experiment)};
   const bool mixed = std::ranges::adjacent_find(tasks, std::not_equal_to(), &TaskData::kind) != tasks.end();
   for (TaskData& data : tasks) {
     PlannedTask& task = plan.tasks.emplace_back(std::move(data));
     task.metrics = metrics_for(task, plan, mixed, problems);
-    if (plan.experiment.split.entry == nullptr ||
-        !problems.attempt(plan.experiment.split.line, [&] { split_task(task, plan.experiment, services); }))
-      continue;
+  }
+  plan.in_process = in_process || cannot_fork(plan);
+  for (PlannedTask& task : plan.tasks) {
+    const Step& split = plan.experiment.split;
+    if (split.entry == nullptr || !problems.attempt(split.line, [&] { split_task(task, plan); })) continue;
+    task.pooled_metrics = pooled_metrics_of(task);
     if (const auto& first = plan.tasks.front().splits; first && *first == *task.splits) task.splits = first;
     task.first_trial = plan.trial_count;
     plan.trial_count += task.trials_each() * plan.experiment.pipelines.size();

@@ -2,14 +2,23 @@
 
 // An experiment with its tables read and split: all that is known before anything is fitted.
 
+#include <set>
+
 #include "tasks/task.hpp"
 
 namespace assay::host {
 
+/// Consecutive splits that test no row twice, such as the folds of one repeat.
+struct Pass {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
 struct PlannedTask : TaskData {
   std::shared_ptr<const std::vector<Split>> splits;
   std::vector<Step> metrics;
-  std::size_t pooled_splits = 0;  ///< Those from the first on that test no row twice.
+  std::vector<Pass> passes;
+  std::vector<std::size_t> pooled_metrics;  ///< Those that score the rows of each pass together.
   bool refit = true;
   std::size_t first_trial = 0;
 
@@ -33,6 +42,10 @@ struct Plan {
   Experiment experiment;
   std::vector<PlannedTask> tasks;
   std::size_t trial_count = 0;
+  bool in_process = false;  ///< Plugins run in the host itself.
+
+  /// All the algorithms that its trials may create.
+  std::set<const Entry*> algorithms() const;
 
   Trial trial(std::size_t number) const;
 };
@@ -41,7 +54,10 @@ struct Plan {
 std::vector<TaskData> load_tasks(const Experiment& experiment, const PoolServices& services, Problems& problems);
 
 /// Makes every remaining check, and throws all the problems as one Error.
-Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, const PoolServices& services,
+Plan make_plan(Experiment experiment, std::vector<TaskData> tasks, const Catalog& catalog, bool in_process,
                Problems& problems);
+
+/// The step's algorithm, and those that the host may put before it.
+std::vector<const Entry*> algorithms_for(const Step& step, const Catalog& catalog);
 
 }  // namespace assay::host

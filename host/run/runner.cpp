@@ -12,13 +12,13 @@
 namespace assay::host {
 namespace {
 
-std::size_t worker_count(const Plan& plan, std::size_t trials, std::size_t threads) {
+std::size_t worker_count(const Plan& plan, std::size_t trials, std::size_t threads, std::size_t memory) {
   constexpr std::size_t large_table = 4'000'000;
   constexpr std::size_t threads_for_large = 8;
   std::size_t cells = 0;
   for (const PlannedTask& task : plan.tasks) cells = std::max(cells, task.inputs.rows * task.inputs.width());
   // A trial needs about three copies of its table, at eight bytes a cell.
-  const std::size_t fitting = available_memory() / (24 * cells + 1);
+  const std::size_t fitting = memory / (24 * cells + 1);
   const bool few_and_large = cells >= large_table && trials < 4 * threads;
   return std::max<std::size_t>(1, std::min({trials, fitting, few_and_large ? threads / threads_for_large : threads}));
 }
@@ -36,13 +36,11 @@ class Deadline final : public TrialServices {
   Stopwatch watch_;
 };
 
-}  // namespace
-
-void run_in_workers(const Plan& plan, Queue& queue, std::size_t trials, std::size_t threads) {
-  const std::size_t count = worker_count(plan, trials, threads);
+void run_in_workers(const Plan& plan, Queue& queue, std::size_t trials, std::size_t threads, std::size_t memory) {
+  const std::size_t count = worker_count(plan, trials, threads, memory);
   std::vector<Worker> workers;
   workers.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) workers.emplace_back(plan, (threads + i) / count, available_memory() / count);
+  for (std::size_t i = 0; i < count; ++i) workers.emplace_back(plan, (threads + i) / count, memory / count);
   std::vector<pollfd> waits(count);
   while (true) {
     double under_way = 0;
@@ -70,6 +68,13 @@ void run_in_process(const Plan& plan, Queue& queue) {
     queue.finish(*trial, to_bytes(result));
     queue.tick(0);
   }
+}
+
+}  // namespace
+
+void run_trials(const Plan& plan, Queue& queue, std::size_t trials, const Allowance& allowance) {
+  if (plan.in_process) return run_in_process(plan, queue);
+  run_in_workers(plan, queue, trials, allowance.threads, available_memory() / allowance.ranks);
 }
 
 }  // namespace assay::host

@@ -5,11 +5,14 @@
 
 namespace assay::host {
 
+/// What this process may use of its machine.
+struct Allowance {
+  std::size_t threads = 1;
+  std::size_t ranks = 1;  ///< The processes of the job that share the machine's memory.
+};
+
 /// Runs the queue's trials, of which there are at most `trials`, on this machine. Many small trials
 /// spread over workers; a large one gets several threads.
-void run_in_workers(const Plan& plan, Queue& queue, std::size_t trials, std::size_t threads);
-
-/// One at a time and with no guard against a crash, for a debugger.
-void run_in_process(const Plan& plan, Queue& queue);
+void run_trials(const Plan& plan, Queue& queue, std::size_t trials, const Allowance& allowance);
 
 }  // namespace assay::host

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <assay/kit/folds.hpp>
 #include <assay/model_file.hpp>
 #include <assay/print.hpp>
 #include <assay/reliance.hpp>
@@ -10,8 +11,10 @@
 
 #include "base/child.hpp"
 #include "base/stopwatch.hpp"
+#include "compare/jackknife.hpp"
+#include "compare/scores.hpp"
 #include "experiment/choices.hpp"
-#include "experiment/steps.hpp"
+#include "tasks/classes.hpp"
 
 namespace assay::host {
 namespace {
@@ -22,19 +25,17 @@ constexpr std::size_t examined_rows = 1000;
 
 /// A row that the split repeats weighs more.
 Sample training_sample(const Sample& whole, const Split& split, const Context& context) {
-  if (!split.train) return whole.take(RowSet::all_but(split.test, whole.rows()), context);
-  std::vector<Row> rows;
-  std::vector<double> weights;
-  for (const Row row : *split.train) {
-    if (rows.empty() || rows.back() != row) {
-      rows.push_back(row);
-      weights.push_back(0);
-    }
-    weights.back() += whole.weight(row);
+  const RowSet rows = kit::training_rows(split, whole.rows());
+  Sample sample = whole.take(rows, context);
+  if (!split.train || split.train->size() == rows.size()) return sample;
+  std::vector<double> copies(whole.rows());
+  for (const Row row : *split.train) ++copies[row];
+  for (std::optional<Column>* column : {&sample.weights, &sample.frequencies}) {
+    std::vector<double> numbers(rows.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      numbers[i] = copies[rows.rows()[i]] * (*column ? (**column)[i] : 1);
+    *column = Column::of_numbers("weight", numbers);
   }
-  const bool repeats = rows.size() < split.train->size();
-  Sample sample = whole.take(RowSet(std::move(rows)), context);
-  if (repeats) sample.weights = Column::of_numbers("weight", weights);
   return sample;
 }
 
@@ -52,29 +53,41 @@ Chain chain_for(const Variant& variant, const std::string& task) {
   return chain;
 }
 
+/// A variant's scores on the test rows of some folds of the training rows.
+Scored validate(const Variant& variant, const Trial& trial, const Sample& training, const std::vector<Split>& folds,
+                const Fitting& fitting) {
+  const Context context(fitting.services, 1);
+  std::vector<TrialResult> results(folds.size());
+  for (std::size_t fold = 0; fold < folds.size(); ++fold) {
+    const Model model =
+        fit(chain_for(variant, trial.task.name), training_sample(training, folds[fold], context), fitting);
+    const Sample test = training.take(RowSet(folds[fold].test), context);
+    results[fold].predictions = predict(model, test.inputs, context);
+    results[fold].scores = {score_of(trial.task.metrics[0], model, test, results[fold].predictions, fitting.services)};
+  }
+  const Step& metric = trial.task.metrics[0];
+  if (!metric.entry->is_pooled || metric.entry->description.of_ranks)
+    return mean_of_splits(training, folds, results, 0, false);
+  Sample frame = training;
+  frame.inputs.columns.clear();
+  const Pooled all = pool(frame, folds, results);
+  return {pooled_score(metric, all)};
+}
+
 /// The first of the variants that do best, by the task's first metric, in a cross-validation on the training rows.
 const Variant& best_variant(const Trial& trial, const Sample& training, const Fitting& fitting) {
   const std::vector<Variant>& variants = trial.pipeline.variants;
   if (variants.size() == 1) return variants[0];
-  Context context(Hash(fitting.seed).add("best-of").value());
-  const Step resampler = make_step(fitting.catalog.get(Kind::resampler, "cross-validation"), {{"folds", inner_folds}});
-  const Step& metric = trial.task.metrics[0];
-  std::vector<double> totals(variants.size());
-  for (const Split& fold : resampler.create<Resampler>()->split(training, {}, context)) {
-    const Context threads(fitting.services, 1);
-    const Sample inner = training_sample(training, fold, threads);
-    const Sample test = training.take(RowSet(fold.test), threads);
-    std::vector<double> scores(variants.size());
-    threads.parallel_for(variants.size(), [&](std::size_t i) {
-      const Model model = fit(chain_for(variants[i], trial.task.name), inner, fitting);
-      scores[i] = score_of(metric, model, test, predict(model, test.inputs, threads), fitting.services);
-    });
-    // A fold on which the metric is undefined for all tells nothing; a variant for which it alone is loses.
-    if (std::ranges::all_of(scores, [](double score) { return std::isnan(score); })) continue;
-    const double sign = metric.entry->description.lower_is_better ? -1 : 1;
-    for (std::size_t i = 0; i < scores.size(); ++i) totals[i] += std::isnan(scores[i]) ? -infinity : sign * scores[i];
-  }
-  return variants[std::ranges::max_element(totals) - totals.begin()];
+  Random random(Hash(fitting.seed).add("best-of").value());
+  const std::vector<Split> folds = kit::cross_validation(training, inner_folds, random);
+  if (folds.empty()) throw Error("`best-of` has too few rows, groups or times to validate on");
+  const double sign = trial.task.metrics[0].entry->description.lower_is_better ? 1 : -1;
+  std::vector<double> losses(variants.size());
+  fitting.services.parallel_for(variants.size(), [&](std::size_t i) {
+    const double score = validate(variants[i], trial, training, folds, fitting).estimate;
+    losses[i] = std::isnan(score) ? infinity : sign * score;
+  });
+  return variants[std::ranges::min_element(losses) - losses.begin()];
 }
 
 void add_positions(Sample& sample, const Trial& trial) {
@@ -115,17 +128,55 @@ void examine(const Model& model, const Sample& training, const Trial& trial, con
     result.explained = explained_share(model, training, context);
 }
 
+/// One split gives no spread of scores to judge by, so that comes from leaving out parts of its test rows.
+void add_replicates(const Model& model, const Pooled& tested, const PlannedTask& task, const TrialServices& services,
+                    TrialResult& result) {
+  const auto score = [&](const Pooled& rows) {
+    std::vector<double> scores;
+    for (const Step& metric : task.metrics) {
+      const bool is_fixed = metric.entry->description.of_model;
+      scores.push_back(is_fixed ? missing_number : score_of(metric, model, rows.test, rows.predictions, services));
+    }
+    return scores;
+  };
+  result.replicates = jackknife(tested, kit::units_of(tested.test), result.scores, score, Context(services, 1));
+}
+
+/// The saved model must open again, which for an opaque one is up to its plugin.
+std::string model_file(Model& model, const Catalog& catalog, const TrialServices& services) {
+  drop_unused_categories(model, usual_spare_categories);
+  std::string file = model_to_json(model);
+  if (form_of(model) != Form::opaque) return file;
+  try {
+    Model loaded = model_from_json(file);
+    restore(loaded, catalog);
+    return file;
+  } catch (const Error& error) {
+    services.notice(std::string("the model is not saved, since it could not be loaded again: ") + error.what());
+    return "";
+  }
+}
+
 void test_model(const Model& model, const Sample& whole, const Trial& trial, const TrialServices& services,
                 TrialResult& result) {
   const Context context(services, 1);
   const Stopwatch watch;
-  const Sample test = whole.take(RowSet((*trial.task.splits)[trial.split].test), context);
+  const Split& split = (*trial.task.splits)[trial.split];
+  Sample test = whole.take(RowSet(split.test), context);
+  test.costs = model.costs;
   in_step(trainer_of(trial.pipeline.variants[0].chain).name(), services,
           [&] { result.predictions = predict(model, test.inputs, context); });
   result.predict_seconds = watch.seconds();
   for (const Step& metric : trial.task.metrics)
     result.scores.push_back(score_of(metric, model, test, result.predictions, services));
-  if (result.predictions.class_count > 2 && trial.split >= trial.task.pooled_splits) {
+  // Scores on the training rows say nothing of new ones, so they get no interval.
+  if (trial.task.splits->size() == 1 && split.train != split.test)
+    add_replicates(model, {test, result.predictions, split.test}, trial.task, services, result);
+  for (const double weight : model.outcome.classes) result.prior.push_back(weight / model.outcome.weight);
+  if (const auto* opaque = std::get_if<Opaque>(&model.form); opaque == nullptr || opaque->size)
+    result.size = static_cast<double>(size_of(model));
+  if (result.predictions.class_count > 2 && trial.split >= trial.task.passes[0].end &&
+      trial.task.pooled_metrics.empty()) {
     result.predictions.probabilities = {};  // Nothing reads them again.
     result.predictions.class_count = 0;
   }
@@ -141,9 +192,10 @@ void carry_out(const Plan& plan, const Trial& trial, const TrialServices& servic
   const Stopwatch watch;
   Sample whole = sample_of(trial.task, context);
   if (by_position) add_positions(whole, trial);
-  const Sample training = trial.is_refit() ? whole : training_sample(whole, (*trial.task.splits)[trial.split], context);
+  Sample training = trial.is_refit() ? whole : training_sample(whole, (*trial.task.splits)[trial.split], context);
+  if (trial.task.has_balanced_costs()) training.costs = balanced_costs(outcome_of(training));
   const Variant& variant = best_variant(trial, training, fitting);
-  const Model model = fit(chain_for(variant, trial.task.name), training, fitting);
+  Model model = fit(chain_for(variant, trial.task.name), training, fitting);
   result.fit_seconds = watch.seconds();
 
   if (!trial.is_refit()) test_model(model, whole, trial, services, result);
@@ -152,7 +204,7 @@ void carry_out(const Plan& plan, const Trial& trial, const TrialServices& servic
   if (by_position) return;
   if (trial.split < examined_splits || trial.is_refit()) examine(model, training, trial, context, result);
   if (trial.split != trial.task.saved_trial()) return;
-  result.model = model_to_json(model);
+  result.model = model_file(model, *plan.catalog, services);
   if (form_of(model) == Form::forest) result.unreadable = to_text(model);
 }
 

@@ -14,7 +14,10 @@ enum class Status : std::uint8_t { ok, failed, timeout };
 struct TrialResult {
   Status status = Status::ok;
   std::string error;
-  std::vector<double> scores;  ///< By metric; NaN where one is undefined.
+  std::vector<double> scores;                   ///< By metric; NaN where one is undefined.
+  std::vector<std::vector<double>> replicates;  ///< By metric, where there is only one split; see `jackknife`.
+  double size = missing_number;                 ///< The model's leaves, rules or terms.
+  std::vector<double> prior;                    ///< The shares of the classes in the training rows.
   double fit_seconds = 0;
   double predict_seconds = 0;
   Predictions predictions;                 ///< For the test rows.

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "loader/library.hpp"
 #include "run/trial.hpp"
 
 namespace assay::host {
@@ -68,6 +69,7 @@ std::string take_stray_output() {
 void serve(const Plan& plan, const Channel& parent, Pulse& pulse) {
   dup2(memfd_create("stdout", 0), STDOUT_FILENO);
   const WorkerServices services(pulse);
+  for (const Entry* entry : plan.algorithms()) open_library(entry->library);
   services.parallel_for(2, [](std::size_t) {});  // Starts any threads, which the first trial would be charged for.
   while (const auto message = parent.receive()) {
     const Trial trial = plan.trial(std::stoull(*message));
@@ -112,8 +114,7 @@ void Worker::start(std::size_t trial) {
 std::string Worker::culprit() const {
   const std::string name(pulse_->algorithm.data(), strnlen(pulse_->algorithm.data(), pulse_->algorithm.size()));
   const Entry* entry = plan_.catalog->find(name);
-  return entry == nullptr ? "the trial"
-                          : fmt::format("\"{}\" of the plugin {}", name, entry->library.filename().string());
+  return entry == nullptr ? "the trial" : entry->with_plugin();
 }
 
 std::string Worker::collect() {

@@ -42,8 +42,8 @@ class Worker {
   std::shared_ptr<Pulse> pulse_;
   std::unique_ptr<Child> child_;
   std::optional<std::size_t> trial_;
-  Stopwatch since_start_;
-  Stopwatch since_beat_;
+  RunningTime since_start_;
+  RunningTime since_beat_;
 };
 
 }  // namespace assay::host

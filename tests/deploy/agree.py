@@ -1,30 +1,31 @@
 #!/usr/bin/env python3
 """Checks that every trainer's exported model answers as `assay predict` does, on missing cells and new categories.
 
-Usage: agree.py ASSAY sqlite|postgresql|mysql|pmml
-PostgreSQL and MySQL are reached through psql and mysql with their usual settings. PMML needs the pypmml package.
+Usage: agree.py ASSAY sqlite|postgresql|mysql|sqlserver|pmml
+MySQL is reached through mysql with its usual settings. SQL Server's queries are only parsed. For those and for PMML,
+run this with `checkers`.
 """
 
 import csv
 import io
 import json
-import math
-import os
 import random
-import sqlite3
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-ASSAY, ENGINE = os.path.abspath(sys.argv[1]), sys.argv[2]
-INPUTS = ["x", 'a"b', "O'Brien", "grade", "day"][: 4 if ENGINE == "pmml" else 5]
+from engines import Rows, assay, execute, quoted, rows_of, same, store, workplace
+
+ENGINE = sys.argv[2]
+INPUTS = ["x", 'a"b', "O'Brien", "grade", "day"]
+if ENGINE == "pmml":
+    INPUTS = ["x", 'a"b', "O'Brien", "prediction"]
 BOTH = ["baseline", "cart", "bayesian-tree", "small-tree", "additive", "{random-forest: {trees: 5}}", "cart, to-rules"]
 CLASSES = ["id3", "c45, error-based", "{optimal-tree: {max-depth: 2}}", "kora", "all-rules", "ripper", "small-rules"]
 CLASSES += ["naive-bayes", "{naive-bayes: {smoothing: 0}}", "lda", "logistic", "merge-rare, mdl, logistic"]
 CLASSES += ["{equal-width: {missing-bin: true}}, cart, shrink", "{given-rules: {rules: [if x > 3 then yes]}}"]
+CLASSES += ["polynomial, logistic"]
 NUMBERS = ["linear-regression", "impute, {polynomial: {interactions: true}}, linear-regression", "model-tree, m5"]
-Rows = list[list[str]]
 
 
 def make_rows(seed: int, new: list[str]) -> Rows:
@@ -47,11 +48,7 @@ def save(name: str, rows: Rows) -> None:
         csv.writer(file).writerows([INPUTS + ["two", "three", "number"]] + rows)
 
 
-def assay(*arguments: str) -> str:
-    return subprocess.run([ASSAY, *arguments, "-q"], check=True, capture_output=True, text=True).stdout
-
-
-def in_mysql(columns: str, rows: Rows, query: str) -> list[list[object]]:
+def in_mysql(columns: str, rows: Rows, query: str) -> Rows:
     cells = [[f"CONVERT(X'{cell.encode().hex()}' USING utf8mb4)" if cell else "NULL" for cell in r[:5]] for r in rows]
     setup = f"SET sql_mode = ANSI_QUOTES; CREATE TEMPORARY TABLE data({columns}); SET sql_mode = DEFAULT; "
     setup += "INSERT INTO data VALUES " + ", ".join(f"({', '.join(row)})" for row in cells) + ";"
@@ -59,44 +56,37 @@ def in_mysql(columns: str, rows: Rows, query: str) -> list[list[object]]:
     return [list(line.split("\t")) for line in text.splitlines()]
 
 
-def in_database(model: str, rows: Rows) -> list[list[object]]:
+def in_database(model: str, rows: Rows) -> Rows | None:
     query = assay("export", model, "--as", "sql", "--dialect", ENGINE)
-    types = ["DOUBLE PRECISION", "INTEGER", "TEXT", "TEXT", "DATE"]
-    columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in zip(INPUTS, types))
+    types = dict(zip(INPUTS, ["DOUBLE PRECISION", "INTEGER", "TEXT", "TEXT", "DATE"]))
+    if ENGINE == "sqlserver":
+        import sqlglot
+
+        if not isinstance(sqlglot.parse_one(query, read="tsql"), sqlglot.exp.Select):
+            raise ValueError(f"{model} is not one SELECT")
+        return None
     if ENGINE == "mysql":
-        return in_mysql(columns, rows, query)
-    cells = [["'" + cell.replace("'", "''") + "'" if cell else "NULL" for cell in row[:5]] for row in rows]
-    setup = f"CREATE TEMP TABLE data({columns}); INSERT INTO data VALUES "
-    setup += ", ".join(f"({', '.join(row)})" for row in cells) + ";"
-    if ENGINE == "sqlite":
-        return [list(row) for row in sqlite3.connect(":memory:").executescript(setup).execute(query)]
-    text = subprocess.check_output(["psql", "-qt", "--csv", "-v", "ON_ERROR_STOP=1"], input=setup + query, text=True)
-    return [list(row) for row in csv.reader(io.StringIO(text))]
+        return in_mysql(", ".join(f"{quoted(name)} {kind}" for name, kind in types.items()), rows, query)
+    store(ENGINE, types, [row[: len(INPUTS)] for row in rows])
+    return rows_of(execute(ENGINE, query))[1:]
 
 
-def in_pmml(model: str, rows: Rows, header: list[str]) -> list[list[object]] | None:
+def in_pmml(model: str, rows: Rows, header: list[str]) -> Rows | None:
     import pypmml
 
     try:
         scorer = pypmml.Model.fromString(assay("export", model, "--as", "pmml"))
-    except subprocess.CalledProcessError as refusal:
-        print(f"refused: {model}: {refusal.stderr.strip()}")
+    except RuntimeError as refusal:
+        print(f"refused: {refusal}")
         return None
     records = [{name: float(c) if name == "x" else c for name, c in zip(INPUTS, row) if c} for row in rows]
-    return [[answer[name] for name in header] for answer in (scorer.predict(record) for record in records)]
-
-
-def same(ours: str, theirs: object) -> bool:
-    try:
-        return math.isclose(float(ours), float(str(theirs)), rel_tol=1e-9, abs_tol=1e-11)
-    except ValueError:
-        return ours == theirs
+    return [[str(answer[name]) for name in header] for answer in (scorer.predict(record) for record in records)]
 
 
 def disagreements(target: str, pipelines: list[str], extra: str, rows: Rows) -> int:
     data = f"file: train.csv, target: {target}, use: {json.dumps(INPUTS)}, missing: {{x: -999}}{extra}"
     steps = ", ".join(f"p{i}: [{steps}]" for i, steps in enumerate(pipelines))
-    types = "types: {grade: [low, mid, high]}"
+    types = f"types: {{{INPUTS[3]}: [low, mid, high]}}"
     Path("e.yaml").write_text(f"{{data: {{{data}, {types}}}, pipelines: {{{steps}}}, evaluate: {{split: none}}}}")
     assay("run", "e.yaml", "--out", "out")
     in_memory = list(csv.DictReader(open("out/train/predictions.csv")))
@@ -115,8 +105,7 @@ def disagreements(target: str, pipelines: list[str], extra: str, rows: Rows) -> 
     return count
 
 
-with tempfile.TemporaryDirectory() as folder:
-    os.chdir(folder)
+with workplace(ENGINE):
     new_rows = make_rows(2, ["unseen"])
     save("train.csv", make_rows(1, []))
     save("new.csv", new_rows)

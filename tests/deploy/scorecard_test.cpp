@@ -7,7 +7,7 @@ namespace {
 constexpr const char* loans = "home,w,y\nown,100,good\nown,2,bad\nrent,50,good\nrent,2,bad\n";
 
 TEST(Scorecard, GivesThePointsAndWeightsOfEvidenceOfTheTextbooks) {
-  const auto rows = cells_of(exported(fit("[logistic]", sample_from(loans, "weight: w")), "scorecard"));
+  const auto rows = cells_of(exported(fit("[logistic]", sample_from(loans, "frequency: w")), "scorecard"));
   EXPECT_THAT(std::stod(rows.at(1)[5]), Agrees(600));
   EXPECT_EQ(rows.at(3)[1] + " " + rows[3][2], "home = rent 52");
   EXPECT_THAT(std::stod(rows[3][4]), Agrees(std::log(25 / 37.5)));
@@ -19,7 +19,7 @@ TEST(Scorecard, GivesThePointsAndWeightsOfEvidenceOfTheTextbooks) {
 TEST(Sql, AddsTheScoreAndKeepsAKeyEvenFromATableOfText) {
   const Scratch folder;
   folder.write("t.csv", loans);
-  folder.write("q.sql", exported(fit("[logistic]", load(folder.path("t.csv"), "weight: w")),
+  folder.write("q.sql", exported(fit("[logistic]", load(folder.path("t.csv"), "frequency: w")),
                                  "{sql: {pdo: 20, keep: w, table: main.loans}}"));
   const auto rows = cells_of(folder.output("sqlite3 -csv :memory: '.import t.csv loans' '.read q.sql'"));
   EXPECT_THAT(std::stod(rows.at(2)[3]), Agrees(580));

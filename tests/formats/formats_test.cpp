@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "support/fitting.hpp"
 
 namespace assay::test {
@@ -67,7 +69,8 @@ TEST_F(Formats, APercentageIsOneNumberInASheetAndInItsCsv) {
   write("shown.csv", "x,y\n7%,a\n26.7%,b\n50%,b\n");
   EXPECT_EQ(model_of("percent.xlsx"), model_of("shown.csv"));
   write("bare.csv", "x\n0.267\n");
-  EXPECT_THAT(shell("assay predict out/t/p.model.json bare.csv").err, HasSubstr("percent signs only in training"));
+  EXPECT_THAT(refusal("assay predict out/t/p.model.json bare.csv"), HasSubstr("`percent: fraction`"));
+  EXPECT_THAT(output("assay predict out/t/p.model.json bare.csv --percent fraction"), HasSubstr("\nb,"));
   EXPECT_THAT(refusal("assay describe zeros.xlsx"), HasSubstr("a formula has no saved value"));
 }
 
@@ -103,6 +106,54 @@ TEST_F(Formats, ACutGzipAndAHugeCellAreRefused) {
               HasSubstr("cut short"));
   write("huge.csv", "x,y\n1," + std::string(2'000'000, 'a') + "\n");
   EXPECT_THAT(refusal("assay describe huge.csv"), HasSubstr("limit of 1,000,000 bytes"));
+}
+
+TEST_F(Formats, ASheetIsReadAsItLooks) {
+  output("/usr/bin/python3 " + source_path("tests/formats/write_xlsx.py"));
+  for (const std::string file : {"awkward.xlsx", "moved.xlsx"}) {
+    const std::string shown = output("assay describe " + file + " 2>&1");
+    for (const char* part : {"north (5)", "hidden", "08:30 to 13:30", "a\\x09b", "2 empty columns"})
+      EXPECT_THAT(shown, HasSubstr(part));
+  }
+  EXPECT_THAT(refusal("assay compare table.xlsx --target y"), HasSubstr("Data"));
+}
+
+TEST_F(Formats, CodesKeepTheirLabelsMeaningAndSasItsDeclarations) {
+  output("Rscript " + source_path("tests/formats/write_declared.R"));
+  model_of("sex.sav");
+  write("codes.csv", "sex\n1\n2\n");
+  EXPECT_THAT(output("assay predict out/t/p.model.json codes.csv"), HasSubstr("\np,1,0\nq,0,1\n"));
+  const std::string shown = output("assay describe declared.sas7bdat");
+  for (const char* part : {"nominal", "2024-03-01 to 2024-03-02", "2023-03-01 to 2023-03-02", "2022-0"})
+    EXPECT_THAT(shown, HasSubstr(part));
+  std::string bytes = read("declared.sas7bdat");
+  std::uint32_t header_size = 0;
+  std::memcpy(&header_size, &bytes[bytes[35] == '3' ? 200 : 196], sizeof(header_size));
+  bytes[header_size + (bytes[32] == '3' ? 32 : 16)] |= '\x80';
+  write("deleted.sas7bdat", bytes);
+  EXPECT_THAT(refusal("assay describe deleted.sas7bdat"), HasSubstr("deleted in place"));
+}
+
+TEST_F(Formats, AStoredNumberIsNeverParsedAgain) {
+  output(
+      R"sh(sqlite3 t.db "CREATE TABLE a(x REAL, z); INSERT INTO a VALUES (1.234, '1,5'), ('NA', '2,25'), (2.345, '3,5')")sh");
+  EXPECT_THAT(output("assay describe t.db"), testing::AllOf(HasSubstr("1.234 to 2.345"), HasSubstr("1.5 to 3.5")));
+}
+
+TEST_F(Formats, ArffHasWekasQuotedMarkAndSparseDate) {
+  write("t.arff", "@attribute k {a,'?'}\n@attribute d date yyyy-MM-dd\n@data\n'?',2024-01-01\n{0 '?'}\n?,?\n");
+  EXPECT_THAT(output("assay describe t.arff"),
+              testing::AllOf(HasSubstr("? (2)"), HasSubstr("1970-01-01 to 2024-01-01")));
+}
+
+TEST_F(Formats, ErrorsNameTheTrueCause) {
+  output("gzip < table.csv > T.CSV.GZ && assay describe T.CSV.GZ");
+  write("p.csv", std::string("PAR1\x15\0\x15\xF0", 8));
+  EXPECT_THAT(refusal("assay describe p.csv"), HasSubstr("Parquet"));
+  write("nul.csv", std::string("x,y\n1,a\0\n", 9));
+  EXPECT_THAT(refusal("assay describe nul.csv"), HasSubstr("NUL"));
+  write("e.yaml", "data:\n  file: table.csv\n  ignore: [Smoker?]\n");
+  EXPECT_THAT(refusal("assay validate e.yaml"), HasSubstr("quote"));
 }
 
 }  // namespace

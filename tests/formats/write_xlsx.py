@@ -5,7 +5,6 @@ import datetime
 import re
 import zipfile
 
-
 import openpyxl
 
 book = openpyxl.Workbook()
@@ -34,3 +33,16 @@ with zipfile.ZipFile("uncached.xlsx") as source, zipfile.ZipFile("zeros.xlsx", "
     for part in source.namelist():
         content = source.read(part.replace("sheets/sheet1", "sheets/sheet2"))
         zeros.writestr(part, re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", content))
+
+awkward = openpyxl.Workbook()
+awkward.active.append(["region", None, None, "at", "note"])
+for i in range(6):
+    awkward.active.append([{0: "north", 5: "south"}.get(i), None, None, datetime.time(8 + i, 30), "a_x0009_b"])
+awkward.active.merge_cells("A2:A6")
+awkward.active.row_dimensions[7].hidden = True
+awkward.save("awkward.xlsx")
+
+with zipfile.ZipFile("awkward.xlsx") as source, zipfile.ZipFile("moved.xlsx", "w") as moved:
+    for part in source.namelist():
+        content = source.read(part).replace(b"workbook.xml", b"book.xml")
+        moved.writestr(part.replace("workbook.xml", "book.xml"), content)

@@ -88,9 +88,32 @@ TEST_F(Predict, ADamagedModelGetsAClearError) {
        std::map<std::string, std::string>{{"s/.\\{40\\}$//", "cut short"},
                                           {"s/\"children\":\\[1,/\"children\":[0,/", "cycle"},
                                           {"s/\"column\":0/\"column\":9/", "out of range"},
-                                          {"s/\"format\":1/\"format\":99/", "use a later assay"}}) {
+                                          {"s/\"format\":2/\"format\":99/", "use a later assay"}}) {
     EXPECT_THAT(refusal("sed '" + edit + "' m.json > bad.json; assay export bad.json"), HasSubstr(message));
   }
+}
+
+TEST_F(Predict, AFileHasOneDateOrderByItsOwnEvidence) {
+  train("d,y\n25/01/2024,a\n25/03/2024,a\n25/10/2024,b\n");
+  const auto with = [](const std::string& odd) {
+    return table("d", 124, [&](std::size_t i) { return i == 120 ? odd : "02/11/2024"; });
+  };
+  EXPECT_THAT(answers(with("02/25/2024")), testing::Each("a"));
+  EXPECT_THAT(answers(with("25/11/2024")), testing::Each("b"));
+}
+
+TEST_F(Predict, ARecordOfOnlyCommasGetsALine) {
+  train("x,z,y\n1,1,a\n2,1,a\n4,1,b\n");
+  EXPECT_THAT(answers("x,z\n9,1\n,\n9,1\n"), ElementsAre("b", "a", "b"));
+}
+
+TEST_F(Predict, SqlServerGetsItsOwnQuotesOrARefusalWithItsLimit) {
+  train("x,y\n1,a\n2,a\n4,b\n");
+  EXPECT_THAT(output("assay export m.json --as sql --dialect sqlserver --table '[dbo].[Loans]'"),
+              HasSubstr(" [dbo].[Loans]"));
+  const Model large = fit("[cart]", random_sample({.rows = 60'000, .classes = 0}, 1));
+  EXPECT_THAT([&] { exported(large, "{sql: {dialect: sqlserver}}"); },
+              testing::ThrowsMessage<Error>(HasSubstr("65535")));
 }
 
 }  // namespace

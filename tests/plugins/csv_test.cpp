@@ -40,7 +40,7 @@ std::string error_of(const Read& attempt) {
 
 TEST(Csv, ReadsFilesAsPeopleSaveThem) {
   for (const char* text : {"x,y\n1234.5,a\n7,b\n2,a\n", "x;y\n1234,5;a\n7;b\n2;a", "x\ty\n1 234,5\ta\n 7 \tb\n2\ta\n",
-                           "x y\n1234.5 a\n7 b\n2 a\n", "x|y\n1234.5|a\n7|b\n2|a\n", "x,y\n\"1,234.5\",a\n$7,b\n2%,a\n",
+                           "x y\n1234.5 a\n7 b\n2 a\n", "x|y\n1234.5|a\n7|b\n2|a\n", "x,y\n\"1,234.5\",a\n$7,b\n$2,a\n",
                            "\uFEFFx,y\r\n1234.5,a\r\n7,b\r\n2,a\r\n", "x,y\r1234.5,a\r7,b\r2,a\r",
                            "sep=;\nx;y\n1234,5;a\n7;b\n2;a\n", "x,y,,\n1234.5,a,,\n\n,,,\n7,b,,\n2,a,,\n",
                            "Sales in March\n\nx,y\n1234.5,a\n7,b\n2,a\n", "x,y\n1234.5,a\n7,b\n2,a\n1243.5,Total\n"}) {
@@ -167,6 +167,47 @@ TEST(Csv, QuotedLineBreaksSurviveTheCutIntoBlocks) {
   ASSERT_EQ(sample.rows(), 120000);
   EXPECT_THAT(sample.inputs[1].variable().levels, ElementsAre("one,\n\"two\" 0", "one,\n\"two\" 1"));
   for (std::size_t row = 0; row < sample.rows(); ++row) ASSERT_EQ(sample.inputs[0][row], row);
+}
+
+TEST(Sheets, WhatIsNotDataIsSkippedAndNamed) {
+  for (const auto& [text, notice] :
+       std::map<std::string, std::string>{{"x,,,y\n1,,,a\n7,,,b\n2,,,a\n", "2 empty columns"},
+                                          {"x,y,,\n1,a,,see below\n7,b,,\n2,a,,\n", "the notes in column 4"},
+                                          {"x,y\n1,a\nx,y\n7,b\n2,a\n", "repeated header in line 3"},
+                                          {"y,x\na,1\nb,7\nSubtotal,8\na,2\nSubtotal,2\n", "total in lines 4, 6"},
+                                          {"y,x\na,1\nb,7\na,2\nMean,3.3\nSD,3.2\n", "summary in lines 5, 6"}}) {
+    EXPECT_EQ(read(text), "x: 1 7 2#") << text;
+    const Scratch folder;
+    folder.write("t.csv", text);
+    EXPECT_THAT(folder.output("assay describe t.csv 2>&1"), HasSubstr(notice));
+  }
+}
+
+TEST(Sheets, AFirstRowOfDataIsNeverLost) {
+  EXPECT_THAT(error_of([] { return read("4.5,a\n1,b\n2,a\n"); }), HasSubstr("`header: false`"));
+  EXPECT_EQ(read("4.5,a\n1,b\n2,a\n", "header: [x, y]"), "x: 4.5 1 2#");
+}
+
+TEST(Cells, AColumnHasOneScale) {
+  EXPECT_EQ(column({"$(20.00)", "$-", "$5.50"}), "x: -20 0 5.5 -20 0 5.5#");
+  EXPECT_THAT(error_of([] { return column({"11%", "0.14"}); }), HasSubstr("`percent: fraction`"));
+  EXPECT_EQ(column({"11%", "0.14"}, "percent: fraction"), "x: 11 14 11 14#");
+  EXPECT_THAT(error_of([] { return column({"$1", "€2", "¥3"}); }), HasSubstr("one unit"));
+}
+
+TEST(Cells, ShortYearsTimesAndMonthsAreReadAsMeant) {
+  EXPECT_THAT(column({"18/03/40", "18/03/60", "18/03/80", "18/03/99"}),
+              HasSubstr("1940-03-18 1960-03-18 1980-03-18 1999-03-18"));
+  EXPECT_EQ(column({"8:30", "12:45"}), "x: 08:30 12:45 08:30 12:45#");
+  EXPECT_EQ(column({"2019-01", "2019-11"}), "x: 2019-01 2019-11 2019-01 2019-11#");
+}
+
+TEST(Columns, FreeTextAndKeysAreLeftOut) {
+  const Sample sample = sample_from(table("CustomerKey,comment,x,y", 100, [](std::size_t i) {
+    return fmt::format("{},{},{},c{}", 11000 + i, i % 5 == 0 ? "ok" : fmt::format("note {}", i), i % 7, i % 2);
+  }));
+  ASSERT_EQ(sample.inputs.width(), 1);
+  EXPECT_EQ(sample.inputs[0].name(), "x");
 }
 
 }  // namespace

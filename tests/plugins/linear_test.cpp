@@ -150,7 +150,7 @@ TEST(Lda, KeepsAColumnThatAloneSeparatesTheClasses) {
 
 TEST(Logistic, GivesTheOddsRatioAndWoolfsErrorOfATwoByTwoTable) {
   const Model model =
-      fit("[logistic]", sample_from("x,w,y\nlow,30,no\nlow,10,yes\nhigh,15,no\nhigh,45,yes\n", "weight: w"));
+      fit("[logistic]", sample_from("x,w,y\nlow,30,no\nlow,10,yes\nhigh,15,no\nhigh,45,yes\n", "frequency: w"));
   const Inference found = inferences(model)[1];
   EXPECT_THAT(found.coefficient, Agrees(std::log(9)));
   EXPECT_THAT(found.error, Agrees(std::sqrt(1.0 / 30 + 1.0 / 10 + 1.0 / 15 + 1.0 / 45)));

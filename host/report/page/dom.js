@@ -68,6 +68,9 @@ function shown(value, digits = 4) {
   return rounded !== 0 && Math.abs(rounded) < 1e-4 ? rounded.toExponential(1) : String(rounded);
 }
 
+/** A p-value, which is never shown as 0. @param {number} p */
+const pText = (p) => (p !== null && p < 1e-300 ? "<1e-300" : shown(p, 2));
+
 /** @param {number} share */
 const percent = (share) => `${shown(100 * share, share > 0.995 || share < 0.1 ? 3 : 2)}%`;
 

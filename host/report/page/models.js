@@ -34,7 +34,7 @@ function rulesView(task, {rules = [], way, otherwise}) {
       rule.precision,
       rule.completeness,
       rule.lift,
-      rule.p,
+      pText(rule.p),
     ].slice(0, header.length),
   );
   /** @type {Series[]} */

@@ -8,7 +8,8 @@ const lossOf = (pipeline) =>
     ? Infinity
     : firstScore(pipeline).mean * (firstScore(pipeline).lower_is_better ? 1 : -1);
 /** @param {Task} task */
-const ranking = (task) => [...task.pipelines].sort((a, b) => d3.ascending(lossOf(a), lossOf(b)));
+const ranking = (task) =>
+  d3.sort(task.pipelines, (pipeline) => (pipeline.name === task.best ? -Infinity : lossOf(pipeline)));
 
 /** @param {Task} task @param {string[]} metrics */
 function scoreTable(task, metrics) {
@@ -191,23 +192,35 @@ function overview(task) {
   ];
 }
 
-/** Demšar's diagram: a bar joins the contenders whose ranks are within the critical difference. @param {Contest} contest @param {Task} task */
-function criticalDifference(contest, task) {
+/**
+ * For each contender, itself and those below it that its duels cannot tell from it, unless an earlier group has all.
+ * @param {Contest} contest @param {string[]} names
+ */
+function closeGroups(contest, names) {
+  const close = contest.comparisons.filter((duel) => duel.p_adjusted >= 0.05);
+  const groups = names.map((name, first) =>
+    d3
+      .range(first, names.length)
+      .filter((i) => i === first || close.some(({a, b}) => [a, b].includes(name) && [a, b].includes(names[i]))),
+  );
+  return groups.filter((group, i) => group.length > 1 && !groups.slice(0, i).some((other) => d3.subset(group, other)));
+}
+
+/** After Demšar's diagram, but by the verdict's own test. @param {Contest} contest @param {Task} task */
+function meanRanks(contest, task) {
   const ranks = [...contest.ranks].sort((a, b) => a.mean_rank - b.mean_rank).slice(0, 30);
   const width = chartWidth();
   const x = d3
     .scaleLinear()
     .domain([1, contest.ranks.length])
     .range([width * 0.45, width - 16]);
-  const lastTied = ranks.map(
-    (from) => ranks.filter((to) => to.mean_rank - from.mean_rank <= contest.critical_difference).length - 1,
+  const groups = closeGroups(
+    contest,
+    ranks.map(({name}) => name),
   );
-  const groups = lastTied
-    .map((last, first) => [first, last])
-    .filter(([first, last]) => last > first && last !== lastTied[first - 1]);
   const top = 58 + 8 * groups.length;
   const picture = drawing(
-    "Critical difference",
+    "Mean ranks",
     width,
     top + 28 * ranks.length,
     segment(x.range()[0], 36, x.range()[1], 36, INK),
@@ -225,15 +238,19 @@ function criticalDifference(contest, task) {
       }),
       paragraph(x(1) - 12, top + 28 * i, wrapped(name, Math.floor(x(1) / 7.4), 2), "end"),
     ]),
-    groups.map(([first, last], i) =>
-      segment(x(ranks[first].mean_rank) - 4, 46 + 8 * i, x(ranks[last].mean_rank) + 4, 46 + 8 * i, INK, 4),
-    ),
+    groups.map((group, i) => {
+      const places = group.map((member) => x(ranks[member].mean_rank));
+      return [
+        segment(places[0], 46 + 8 * i, places[places.length - 1], 46 + 8 * i, INK),
+        places.map((place) => svg("circle", {cx: place, cy: 46 + 8 * i, r: 3.5, fill: INK})),
+      ];
+    }),
   );
   return figure(
-    "Critical difference",
+    "Mean ranks",
     picture,
     [["name", "mean rank"], ...contest.ranks.map((entry) => [entry.name, entry.mean_rank])],
-    `A black bar joins those that the ranks cannot tell apart. The critical difference is ${shown(contest.critical_difference, 3)}, and Friedman's p ${shown(contest.friedman.p, 2)}.`,
+    `Each row of dots joins a contender with those that Wilcoxon's test cannot tell from it. Friedman's p is ${pText(contest.friedman.p)}.`,
   );
 }
 
@@ -253,7 +270,7 @@ function acrossTasks(whole, tasks) {
         (i) => [
           html("p", {class: "verdict"}, contests[i].verdict),
           grid(
-            contests[i].ranks.length > 1 && criticalDifference(contests[i], tasks[0]),
+            contests[i].ranks.length > 1 && meanRanks(contests[i], tasks[0]),
             table(
               "Wins of the first against the second",
               ["first", "second", "wins", "ties", "losses", "adjusted p"],
@@ -263,7 +280,7 @@ function acrossTasks(whole, tasks) {
                 duel.wins,
                 duel.ties,
                 duel.losses,
-                duel.p_adjusted,
+                pText(duel.p_adjusted),
               ]),
             ),
           ),

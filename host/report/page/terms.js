@@ -88,7 +88,11 @@ function coefficientView(terms, output, name, isOdds) {
   const lines = terms.map((term) =>
     term.baseline
       ? [`${term.name} (baseline)`, null, null, null, null]
-      : [term.name, term.values[output], ...(term.intervals?.[output] ?? [null, null, null])],
+      : [
+          term.name,
+          term.values[output],
+          ...(term.intervals?.[output].map((figure, i) => (i === 2 ? pText(figure) : figure)) ?? [null, null, null]),
+        ],
   );
   return [
     rows.length > 0 &&

@@ -33,7 +33,7 @@ interface Contest {
   position?: string;
   ranks: {name: string; mean_rank: number; mean: number}[];
   friedman: {p: number};
-  critical_difference: number;
+  
   comparisons: {a: string; b: string; wins: number; ties: number; losses: number; p_adjusted: number}[];
   verdict: string;
   each?: Contest[];
