@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <assay/memory.hpp>
 #include <assay/error.hpp>
 #include <optional>
 
@@ -13,7 +14,6 @@
 #ifdef ASSAY_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 
-#include <assay/memory.hpp>
 #endif
 
 namespace assay::host {

@@ -1,6 +1,7 @@
 // Algorithms of the kinds that a trial's worker does not guard, and others that the host could easily get wrong.
 #include <unistd.h>
 
+#include <assay/files.hpp>
 #include <assay/kit/metrics.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
