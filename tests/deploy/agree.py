@@ -75,10 +75,13 @@ def in_pmml(model: str, rows: Rows, header: list[str]) -> Rows | None:
     import pypmml
 
     try:
-        scorer = pypmml.Model.fromString(assay("export", model, "--as", "pmml"))
+        document = assay("export", model, "--as", "pmml")
     except RuntimeError as refusal:
-        print(f"refused: {refusal}")
+        if "cannot express" not in str(refusal):
+            raise
         return None
+    scorer = pypmml.Model.fromString(document)
+    header = [scorer.outputNames[0], *header[1:]]  # An input has taken the usual name.
     records = [{name: float(c) if name == "x" else c for name, c in zip(INPUTS, row) if c} for row in rows]
     return [[str(answer[name]) for name in header] for answer in (scorer.predict(record) for record in records)]
 

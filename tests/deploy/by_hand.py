@@ -141,7 +141,7 @@ def disagreements(seed: int, target: str, pipelines: list[str]) -> int:
     classes = ["low", "mid", "top"] if target == "grade" else [target]
     count = 0
     for i, pipeline in enumerate(pipelines):
-        text = assay("export", f"out/t/p{i}.model.json")
+        text = assay("export", f"out/t/p{i}.model.json").replace("\n      ", " ")  # Long lines are wrapped.
         predicted = rows_of(assay("predict", f"out/t/p{i}.model.json", "t.csv"))[1:]
         worked = [answer(text, row, classes) for row in rows]
         wrong = [(row, a, b) for row, a, b in zip(rows, worked, predicted, strict=True) if not agrees(a, b)]

@@ -84,8 +84,8 @@ TEST_F(Machines, ARunGoesOnWithoutLocksAndStopsAtAFailedSync) {
         call, error, call);
   };
   output(failing("lockf", "ENOLCK"));
-  EXPECT_THAT(refusal(failing("fsync", "EDQUOT")), HasSubstr("quota"));
-  EXPECT_FALSE(has("fsync/results.json"));
+  EXPECT_THAT(refusal(failing("fdatasync", "EDQUOT")), HasSubstr("quota"));
+  EXPECT_FALSE(has("fdatasync/results.json"));
 }
 
 TEST_F(Machines, AContainersLimitAndALauncherWithoutMpiAreNoticed) {

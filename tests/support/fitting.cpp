@@ -132,8 +132,12 @@ std::vector<double> scores_on_folds(const std::string& steps, const std::string&
       shared_path("data/{task}.folds"), metric);
   const Value results = Scratch().run(experiment);
   std::vector<double> scores;
-  for (const Value& task : results["tasks"].list())
-    scores.push_back(task["pipelines"].list()[0]["metrics"][metric]["mean"].number());
+  for (const Value& task : results["tasks"].list()) {
+    std::vector<double> folds;
+    for (const Value& fold : task["pipelines"].list()[0]["metrics"][metric]["splits"].list())
+      folds.push_back(fold.number());
+    scores.push_back(mean(folds));  // As the peers' scores were taken.
+  }
   return scores;
 }
 

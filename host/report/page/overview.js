@@ -9,7 +9,9 @@ const lossOf = (pipeline) =>
     : firstScore(pipeline).mean * (firstScore(pipeline).lower_is_better ? 1 : -1);
 /** @param {Task} task */
 const ranking = (task) =>
-  d3.sort(task.pipelines, (pipeline) => (pipeline.name === task.best ? -Infinity : lossOf(pipeline)));
+  [...task.pipelines].sort(
+    (a, b) => Number(b.name === task.best) - Number(a.name === task.best) || d3.ascending(lossOf(a), lossOf(b)),
+  );
 
 /** @param {Task} task @param {string[]} metrics */
 function scoreTable(task, metrics) {
@@ -203,7 +205,10 @@ function closeGroups(contest, names) {
       .range(first, names.length)
       .filter((i) => i === first || close.some(({a, b}) => [a, b].includes(name) && [a, b].includes(names[i]))),
   );
-  return groups.filter((group, i) => group.length > 1 && !groups.slice(0, i).some((other) => d3.subset(group, other)));
+  return groups.filter(
+    (group, i) =>
+      group.length > 1 && !groups.slice(0, i).some((other) => group.every((member) => other.includes(member))),
+  );
 }
 
 /** After Demšar's diagram, but by the verdict's own test. @param {Contest} contest @param {Task} task */
