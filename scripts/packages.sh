@@ -7,7 +7,8 @@
     g++ cmake ninja-build pkg-config libboost-dev libyaml-cpp-dev libeigen3-dev libspdlog-dev libfmt-dev libtbb-dev
     libhwy-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libcsv-dev libcereal-dev zlib1g-dev libutf8proc-dev
     libhowardhinnant-date-dev libfast-float-dev libopenmpi-dev libgraphviz-dev
-    libsimdjson-dev node-d3 libzip-dev libexpat1-dev libreadstat-dev libsqlite3-dev libpugixml-dev
+    libsimdjson-dev node-d3 libzip-dev libexpat1-dev libreadstat-dev libsqlite3-dev libpugixml-dev tao-pegtl-dev
+    ccache
   )
   test_packages=(
     libgtest-dev libgmock-dev openmpi-bin chromium clang-19 dpkg-dev file make sqlite3 python3-openpyxl python3-sklearn

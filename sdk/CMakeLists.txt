@@ -7,7 +7,8 @@ target_compile_features(assay_sdk PUBLIC cxx_std_20)
 target_include_directories(assay_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:include> PRIVATE src)
 target_link_libraries(assay_sdk PRIVATE $<BUILD_INTERFACE:assay_vectors> Boost::headers date::date fmt::fmt
-                      FastFloat::fast_float nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
+                      taocpp::pegtl FastFloat::fast_float nlohmann_json::nlohmann_json
+                      simdjson::simdjson PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
 
 if(ASSAY_SANITIZERS)
   # A plugin that is built against such an SDK is then checked too.

@@ -1,11 +1,12 @@
 // Plain data as bytes, for another process of the same program.
 #pragma once
 
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
 #include <concepts>
 #include <sstream>

@@ -5,8 +5,8 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <assay/memory.hpp>
 #include <assay/error.hpp>
+#include <assay/util/memory.hpp>
 #include <optional>
 
 #include "base/log.hpp"

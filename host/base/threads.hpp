@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/context.hpp>
+#include <assay/plugin/context.hpp>
 #include <mutex>
 #include <string>
 #include <vector>

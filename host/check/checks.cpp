@@ -15,8 +15,8 @@
 #include "base/child.hpp"
 #include "base/stopwatch.hpp"
 #include "check/tables.hpp"
-#include "experiment/steps.hpp"
-#include "run/trial.hpp"
+#include "config/steps.hpp"
+#include "execution/trial.hpp"
 
 namespace assay::host {
 namespace {
@@ -207,8 +207,8 @@ void metric_weights(const Subject& subject, Task task) {
 /// The host scores single rows under leave-one-out, and trusts what a metric declares of itself.
 void metric_declarations(const Subject& subject, Task task) {
   const Description& about = subject.entry.description;
-  const Model model =
-      fit({make_step(subject.catalog.get(Kind::trainer, "cart"))}, easy_table(task), {subject.catalog, quiet});
+  const Model model = fit({make_step(subject.catalog.in_role(Kind::trainer, Role::describer))}, easy_table(task),
+                          {subject.catalog, quiet});
   const Sample all = easy_table(task, 120, 2);
   const auto score_on = [&](const Sample& test) {
     return subject.step().create<Metric>()->score(model, test, predict(model, test.inputs));

@@ -12,22 +12,20 @@
 #include <sstream>
 
 #include "check/tables.hpp"
-#include "experiment/steps.hpp"
-#include "run/checks.hpp"
+#include "config/steps.hpp"
+#include "execution/checks.hpp"
 
 namespace assay::host {
 namespace {
 
-/// The bundled trainers that give the forms.
+/// The example trainers that give the forms; by default, the readable ones.
 std::vector<Step> trainers_for(const std::vector<Form>& forms, Task task, const Catalog& catalog) {
   std::vector<Step> steps;
-  for (const char* name : {"cart", "model-tree", "logistic", "linear-regression", "naive-bayes", "ripper", "kora"}) {
-    const Entry& entry = catalog.get(Kind::trainer, name);
-    if (entry.supports(task) && (forms.empty() || std::ranges::count(forms, entry.description.gives) > 0))
-      steps.push_back(make_step(entry));
+  for (const Entry* entry : catalog.of_kind(Kind::trainer)) {
+    const std::optional<Form> form = entry->description.gives;
+    const bool is_wanted = forms.empty() ? form < Form::forest : std::ranges::count(forms, form) > 0;
+    if (entry->has_role(Role::example) && entry->supports(task) && is_wanted) steps.push_back(make_step(*entry));
   }
-  if (std::ranges::count(forms, Form::forest) > 0)
-    steps.push_back(make_step(catalog.get(Kind::trainer, "random-forest"), {{"trees", 3}}));
   return steps;
 }
 
@@ -55,8 +53,9 @@ Model fit_chain(const Use& use, const Chain& chain, Sample sample) {
 }
 
 std::string score_from(const Use& use, const Sample& sample) {
-  const Model model = fit_chain(use, {make_step(use.subject.catalog.get(Kind::trainer, "cart"), {{"max-depth", 2}})},
-                                easy_table(sample.task()));
+  const Model model =
+      fit_chain(use, {make_step(use.subject.catalog.in_role(Kind::trainer, Role::describer), {{"max-depth", 2}})},
+                easy_table(sample.task()));
   const std::optional<double> score = use.step.create<Metric>()->score(model, sample, predict(model, sample.inputs));
   expect(!score || std::isfinite(*score), "a finite score, or none where the metric is undefined");
   return score ? exact_text(*score) : "undefined";
@@ -87,11 +86,7 @@ std::string exports_from(const Use& use, const Sample& sample) {
 
 bool is_refusal(const Error& error) {
   const auto* named = dynamic_cast<const StepError*>(&error);
-  const auto blames = [&](const char* part) {
-    return std::string_view(error.what()).find(part) != std::string_view::npos;
-  };
-  return (named == nullptr || named->is_meant) && !blames("the model is malformed") &&
-         !blames("the recipe is malformed");
+  return named != nullptr ? named->is_meant : dynamic_cast<const Malformed*>(&error) == nullptr;
 }
 
 bool unless_refused(const std::function<void()>& attempt) try {
@@ -142,7 +137,7 @@ std::vector<Model> models_from(const Use& use, const Sample& sample) {
   const Kind kind = use.subject.entry.kind;
   if (kind == Kind::trainer) return {fit_chain(use, {use.step}, sample)};
   if (kind == Kind::transform)
-    return {fit_chain(use, {use.step, make_step(use.subject.catalog.get(Kind::trainer, "cart"))}, sample)};
+    return {fit_chain(use, {use.step, make_step(use.subject.catalog.in_role(Kind::trainer, Role::describer))}, sample)};
   std::vector<Model> models;
   with_each_trainer(use, sample.task(), [&](const Step& trainer) {
     const Value::List sizes =

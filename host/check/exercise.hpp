@@ -1,7 +1,7 @@
 // Using an algorithm of any kind once, as the host would.
 #pragma once
 
-#include "run/fit.hpp"
+#include "execution/fit.hpp"
 
 namespace assay::host {
 

@@ -1,7 +1,7 @@
 // The tables that algorithms are checked on.
 #pragma once
 
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
 
 namespace assay::host {
 

@@ -20,6 +20,7 @@ struct Options {
   DataFlags data_flags;
   std::string name;  ///< Of an algorithm, a library or a new plugin.
   std::string out;
+  std::string lineup;
   std::size_t threads = 0;  ///< 0 for all usable cores.
   bool fresh = false;
   bool in_process = false;

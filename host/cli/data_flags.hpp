@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "experiment/experiment.hpp"
+#include "config/experiment.hpp"
 
 namespace assay::host {
 

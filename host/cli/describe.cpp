@@ -7,7 +7,7 @@
 
 #include "base/whole_file.hpp"
 #include "cli/data_flags.hpp"
-#include "tasks/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace assay::host {
 namespace {

@@ -11,10 +11,10 @@
 #include "base/whole_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/data_flags.hpp"
-#include "compare/disagreement.hpp"
-#include "run/fit.hpp"
-#include "run/trial.hpp"
-#include "tasks/reading.hpp"
+#include "data/reading.hpp"
+#include "evaluation/disagreement.hpp"
+#include "execution/fit.hpp"
+#include "execution/trial.hpp"
 
 namespace assay::host {
 namespace {
@@ -46,10 +46,11 @@ std::string side_by_side(const std::vector<std::string>& left, const std::vector
   return grid_text(lines);
 }
 
-std::string who_is_right(const Quarrel& quarrel, Task task) {
-  if (quarrel.first_right + quarrel.second_right == 0) return "";
+std::string who_is_right(const Disagreement& disagreement, Task task) {
+  if (disagreement.first_right + disagreement.second_right == 0) return "";
   return fmt::format("; there A is {} on {:.0f}%, B on {:.0f}%", task == Task::regression ? "closer" : "right",
-                     100 * quarrel.first_right / quarrel.differing, 100 * quarrel.second_right / quarrel.differing);
+                     100 * disagreement.first_right / disagreement.differing,
+                     100 * disagreement.second_right / disagreement.differing);
 }
 
 /// The second model's classes in the first one's codes.
@@ -88,16 +89,16 @@ int diff_command(const Options& options, const Catalog& catalog) {
   std::ranges::copy_if(tables[1].columns, std::back_inserter(sample.inputs.columns),
                        [&](const Column& column) { return !tables[0].find(column.name()); });
   if (sample.rows() == 0) throw Error(options.data + ": the table has a header and no rows");
-  const Rivalry rivalry{sample, first.values.span(), second,
+  const AnswerPair pair{sample, first.values.span(), second,
                         std::sqrt(models[0].outcome.squares / models[0].outcome.weight)};
-  const Quarrel all = overall(rivalry);
+  const Disagreement all = overall(pair);
   std::string text =
       side_by_side(lines_of("A: " + options.models[0], models[0]), lines_of("B: " + options.models[1], models[1]));
   text += fmt::format("\nThey agree on {}% of the {}{}, and differ on {}{}.\n",
                       rounded_text(100 * (1 - all.differing / all.rows), 3), counted(sample.rows(), "row"),
-                      rivalry.spread > 0 ? " to within " + rounded_text(rivalry.spread / 4) : "", all.differing,
+                      pair.spread > 0 ? " to within " + rounded_text(pair.spread / 4) : "", all.differing,
                       who_is_right(all, models[0].task()));
-  for (const Quarrel& spot : hot_spots(rivalry, catalog)) {
+  for (const Disagreement& spot : hot_spots(pair, catalog)) {
     text += printable(fmt::format("  {}: they differ on {} of {} rows{}", spot.where, spot.differing, spot.rows,
                                   who_is_right(spot, models[0].task()))) +
             "\n";

@@ -6,7 +6,7 @@
 #include "base/signals.hpp"
 #include "base/whole_file.hpp"
 #include "cli/commands.hpp"
-#include "experiment/steps.hpp"
+#include "config/steps.hpp"
 
 namespace assay::host {
 namespace {
@@ -38,7 +38,8 @@ std::string format_for(const Options& options, const Catalog& catalog) {
   if (!options.format.empty()) return options.format;
   std::string extension = options.out.substr(options.out.rfind('.') + 1);
   const Entry* named = catalog.find(extension);
-  return named != nullptr && named->kind == Kind::exporter ? extension : "text";
+  return named != nullptr && named->kind == Kind::exporter ? extension
+                                                           : catalog.in_role(Kind::exporter, Role::usual).name();
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "tasks/task.hpp"
+#include "data/task.hpp"
 
 namespace assay::host {
 
 /// The `pipelines` and `evaluate` of `assay compare`, which suit the tasks' kind and size.
-/// Each task gets a notice of what is left out or cut down.
-Yaml lineup_for(std::vector<TaskData>& tasks);
+/// The rules are in `file`, or by default in the installed one. The first task gets their notices.
+Yaml lineup_for(std::vector<TaskData>& tasks, const std::string& file = "");
 
 }  // namespace assay::host

@@ -6,7 +6,7 @@
 #include "base/signals.hpp"
 #include "base/threads.hpp"
 #include "cli/commands.hpp"
-#include "experiment/keys.hpp"
+#include "config/keys.hpp"
 #include "loader/catalog.hpp"
 
 namespace assay::host {
@@ -70,8 +70,9 @@ class CommandLine {
 
   void add_table(CLI::App& app) {
     app.add_option("DATA", options_.data, "A table, or - for standard input")->required();
-    add_data_flags(app, {"target", "task", "use", "ignore", "types", "missing", "group", "weight", "frequency", "time",
-                         "positive", "costs", "decimal", "dates", "percent", "header", "encoding", "sheet", "reader"});
+    add_data_flags(app, {"target",    "task",    "use",    "ignore",    "types",    "missing",  "group", "weight",
+                         "frequency", "time",    "where",  "reference", "monotone", "positive", "costs", "decimal",
+                         "dates",     "percent", "header", "encoding",  "sheet",    "reader"});
     add_threads(app);
   }
 
@@ -100,6 +101,7 @@ class CommandLine {
     CLI::App& compare = add("compare", "The same with no YAML: a line-up that suits the table", compare_command);
     add_table(compare);
     add_run_flags(compare);
+    compare.add_option("--lineup", options_.lineup, "Your own copy of share/assay/lineup.yaml")->type_name("FILE");
     compare.add_option("--metrics", options_.metrics, "Such as auc,size. The first ranks the pipelines")
         ->delimiter(',')
         ->allow_extra_args(false);

@@ -5,7 +5,6 @@
 #include <assay/text.hpp>
 #include <regex>
 
-#include "base/suggest.hpp"
 #include "base/whole_file.hpp"
 #include "cli/commands.hpp"
 #include "loader/catalog.hpp"

@@ -2,11 +2,11 @@
 
 #include <assay/text.hpp>
 
-#include "base/suggest.hpp"
 #include "base/whole_file.hpp"
 #include "cli/commands.hpp"
-#include "experiment/schema.hpp"
-#include "experiment/yaml.hpp"
+#include "config/schema.hpp"
+#include "config/suggest.hpp"
+#include "config/yaml.hpp"
 
 namespace assay::host {
 namespace {
@@ -20,7 +20,10 @@ std::vector<std::string> names_of(const std::vector<Enum>& values) {
 }
 
 std::string default_text(const Parameter& parameter) {
-  return parameter.is_required ? "(required)" : yaml_of(parameter.fallback).text;
+  return parameter.is_required
+             ? "(required)"
+             : (parameter.type == Parameter::Type::steps ? "[" + join(parameter.default_value.texts(), ", ") + "]"
+                                                         : yaml_of(parameter.default_value).text);
 }
 
 /// What it takes and gives, in sentences.
@@ -36,6 +39,7 @@ std::string abilities(const Entry& entry) {
     parts.push_back("Numeric columns are first cut by " + about.inputs.discretizer + ".");
   if (!about.inputs.missing) parts.emplace_back("Missing cells are first filled by impute.");
   if (!about.inputs.weights) parts.emplace_back("Takes no row weights.");
+  if (about.inputs.monotone) parts.emplace_back("Obeys `data.monotone`.");
   if (entry.kind == Kind::metric) parts.emplace_back(about.lower_is_better ? "Lower is better." : "Higher is better.");
   return join(parts, " ");
 }
@@ -46,7 +50,7 @@ Value entry_json(const Entry& entry) {
   for (const Parameter& parameter : about.parameters) {
     parameters.emplace_back(Value::Map{{"name", parameter.name},
                                        {"takes", expectation(parameter)},
-                                       {"default", parameter.fallback},
+                                       {"default", parameter.default_value},
                                        {"required", parameter.is_required},
                                        {"help", parameter.help}});
   }
@@ -64,9 +68,10 @@ std::string entry_text(const Entry& entry) {
   std::string text = fmt::format("{} ({}, from {})\n\n{}\n{}\n", entry.name(), name_of(entry.kind),
                                  entry.library.string(), entry.description.summary, abilities(entry));
   for (const Parameter& parameter : entry.description.parameters) {
-    const std::string fallback =
-        parameter.fallback.is_null() ? default_text(parameter) : "(default " + default_text(parameter) + ")";
-    text += fmt::format("\n  {}: {} {}\n      {}\n", parameter.name, expectation(parameter), fallback, parameter.help);
+    const std::string default_value =
+        parameter.default_value.is_null() ? default_text(parameter) : "(default " + default_text(parameter) + ")";
+    text +=
+        fmt::format("\n  {}: {} {}\n      {}\n", parameter.name, expectation(parameter), default_value, parameter.help);
   }
   return text;
 }
@@ -103,7 +108,7 @@ std::string detail(const Catalog& catalog, const Options& options) {
   const Entry* entry = catalog.find(options.name);
   if (entry == nullptr)
     throw Error(fmt::format("there is no algorithm \"{}\"{}", options.name,
-                            algorithm_suggestion(options.name, catalog.names(all_kinds()))));
+                            algorithm_suggestion(options.name, catalog, all_kinds())));
   if (options.json) return to_json(entry_json(*entry), 1) + "\n";
   return options.markdown ? entry_markdown(*entry) : entry_text(*entry);
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <assay/csv_writer.hpp>
-#include <assay/explain.hpp>
+#include <assay/model/explain.hpp>
 #include <assay/model_file.hpp>
 #include <assay/text.hpp>
 #include <cmath>
@@ -12,11 +12,10 @@
 
 #include "base/log.hpp"
 #include "base/signals.hpp"
-#include "base/suggest.hpp"
 #include "base/whole_file.hpp"
 #include "cli/data_flags.hpp"
-#include "run/fit.hpp"
-#include "tasks/reading.hpp"
+#include "data/reading.hpp"
+#include "execution/fit.hpp"
 
 namespace assay::host {
 namespace {
@@ -25,6 +24,7 @@ struct Output {
   std::string text;
   std::size_t missing = 0;
   std::size_t unseen = 0;
+  std::size_t undefined = 0;
   std::map<std::string, std::string> first_unseen;  ///< By column.
 
   std::exception_ptr error;
@@ -62,6 +62,7 @@ class Predicting {
         out << output.text;
         total.missing += output.missing;
         total.unseen += output.unseen;
+        total.undefined += output.undefined;
         total.first_unseen.insert(output.first_unseen.begin(), output.first_unseen.end());
       }
     }
@@ -76,6 +77,9 @@ class Predicting {
     if (total.missing > 0)
       log_notice(fmt::format("{}: {} in the columns that the model uses", options_.data,
                              counted(total.missing, "missing cell")));
+    if (total.undefined > 0)
+      log_notice(fmt::format("{}: {} undefined, and taken as missing", options_.data,
+                             counted(total.undefined, "derived value is", "derived values are")));
     if (total.unseen > 0)
       log_notice(fmt::format("{}: {} a category that training never saw, such as {}", options_.data,
                              counted(total.unseen, "cell has", "cells have"), short_list(examples, 4)));
@@ -105,6 +109,16 @@ class Predicting {
     }
   }
 
+  std::size_t count_undefined_values(const Table& table) const {
+    if (inputs_.size() == model_.columns.size()) return 0;
+    const Table aligned = align(model_, table);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < aligned.width(); ++i) {
+      if (const auto& formula = model_.columns[i]->formula) count += count_undefined(*formula, aligned, aligned[i]);
+    }
+    return count;
+  }
+
   Output answer(std::size_t part) const try {
     const Table table = match_.arranged(parts_.table(part));
     const Predictions predictions = predict(model_, table);
@@ -126,6 +140,7 @@ class Predicting {
       csv.end_row();
     }
     Output output{std::move(text).str()};
+    output.undefined = count_undefined_values(table);
     count_unknown_cells(table, output);
     return output;
   } catch (const Error&) {
@@ -149,6 +164,7 @@ int predict_command(const Options& options, const Catalog& catalog) {
   restore(model, catalog);
   drop_unused_categories(model, usual_spare_categories);
   const DataSpec spec = data_spec(options, catalog);
+  if (spec.where) throw Error("`predict` gives a line for every row, so it takes no --where");
   const PoolServices services;
   Context context(services, 1);
   const std::string suspect = form_of(model) == Form::opaque ? "the model's plugin or " : "";

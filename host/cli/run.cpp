@@ -3,18 +3,12 @@
 
 #include <algorithm>
 #include <assay/files.hpp>
-#include <assay/memory.hpp>
 #include <assay/text.hpp>
 
-#include "base/hash.hpp"
 #include "base/log.hpp"
 #include "cli/data_flags.hpp"
 #include "cli/lineup.hpp"
-#include "results/results.hpp"
-#include "run/cluster.hpp"
-#include "run/keys.hpp"
-#include "run/relay.hpp"
-#include "run/runner.hpp"
+#include "execution/session.hpp"
 
 namespace assay::host {
 namespace {
@@ -44,7 +38,7 @@ void apply_flags(Yaml& root, Options options) {
   root.set("data", {.shape = Yaml::Shape::list, .items = std::move(entries)});
 }
 
-Plan plan_from_file(const Options& options, const Catalog& catalog, const PoolServices& services) {
+Plan plan_from_file(const Options& options, const Catalog& catalog, const Session& session) {
   for (const Entry* reader : catalog.of_kind(Kind::reader)) {
     if (std::ranges::count(reader->description.extensions, fs::path(options.experiment).extension().string()) > 0 &&
         !options.experiment.ends_with(".txt"))
@@ -55,29 +49,20 @@ Plan plan_from_file(const Options& options, const Catalog& catalog, const PoolSe
 
   Yaml root = parse_yaml(read_text_file(options.experiment).bytes, problems);
   apply_flags(root, options);
-  Experiment experiment = read_experiment(root, {catalog, fs::path(options.experiment).parent_path(), problems});
-  std::vector<TaskData> tasks = load_tasks(experiment, services, problems);
-  return make_plan(std::move(experiment), std::move(tasks), catalog, options.in_process, problems);
+  return session.plan(root, {catalog, fs::path(options.experiment).parent_path(), problems});
 }
 
-Plan plan_for_table(const Options& options, const Catalog& catalog, const PoolServices& services) {
+Plan plan_for_table(const Options& options, const Catalog& catalog) {
   Problems problems("");
-  std::vector<TaskData> tasks = load_tasks({.data = {data_spec(options, catalog)}}, services, problems);
+  std::vector<TaskData> tasks = load_tasks({.data = {data_spec(options, catalog)}}, PoolServices(), problems);
   problems.throw_if_any();
-  Yaml root = lineup_for(tasks);
+  Yaml root = lineup_for(tasks, options.lineup);
   root.set("data", with_data_flags({}, options));
   Yaml evaluate = root["evaluate"];
   evaluate.set("metrics", yaml_of(options.metrics));
   root.set("evaluate", evaluate);
   return make_plan(read_experiment(root, {catalog, "", problems}), std::move(tasks), catalog, options.in_process,
                    problems);
-}
-
-void announce(const Plan& plan) {
-  for (const PlannedTask& task : plan.tasks) {
-    for (const std::string& notice : task.data->notices) log_notice(notice);
-    for (const std::string& notice : task.notices) log_notice(notice);
-  }
 }
 
 int conclude(const Results& results, const fs::path& folder) {
@@ -98,47 +83,30 @@ int conclude(const Results& results, const fs::path& folder) {
   return all_ok ? 0 : 1;
 }
 
-using Planner = Plan (*)(const Options&, const Catalog&, const PoolServices&);
-
-int run(const Options& options, const Catalog& catalog, Planner planner, const fs::path& named_after) {
-  const std::unique_ptr<Link> link = join_cluster();
-  const auto ranks = static_cast<std::size_t>(link ? link->local_size() : 1);
-  const Allowance allowance{options.threads > 0 ? options.threads : std::max<std::size_t>(1, available_cores() / ranks),
-                            ranks};
-  limit_threads(allowance.threads);
-  const PoolServices services;
-  const Context context(services, 1);
-  const Plan plan = planner(options, catalog, services);
-  std::vector<std::uint64_t> keys = trial_keys(plan, context);
-  const std::uint64_t fingerprint = Hash().add(std::as_bytes(std::span(keys))).value();
-  if (link && link->rank() > 0) {
-    follow_cluster(*link, plan, fingerprint, allowance);
-    return 0;
-  }
-  announce(plan);
+int run(const Session& session, const Plan& plan, const Options& options, const fs::path& named_after) {
   const fs::path out =
       options.out.empty() ? fs::path("results") / file_names({named_after.stem()})[0] : fs::path(options.out);
-  Folder folder(out, planned_files(plan));
-  Ledger ledger(plan, std::move(keys), folder.journal(), options.fresh);
-  if (link)
-    lead_cluster(*link, plan, ledger, fingerprint, allowance);
-  else
-    run_trials(plan, ledger, ledger.left_to_run(), allowance);
-  clear_progress();
-  return conclude(write_results(plan, ledger, folder, context), out);
+  const std::optional<Results> results = session.run(plan, out);
+  return results ? conclude(*results, out) : 0;
+}
+
+Session session_for(const Options& options, const Catalog& catalog) {
+  return {catalog, {options.threads, options.fresh, options.in_process}};
 }
 
 }  // namespace
 
 int run_command(const Options& options, const Catalog& catalog) {
-  return run(options, catalog, plan_from_file, options.experiment);
+  const Session session = session_for(options, catalog);
+  return run(session, plan_from_file(options, catalog, session), options, options.experiment);
 }
 int compare_command(const Options& options, const Catalog& catalog) {
-  return run(options, catalog, plan_for_table, options.data);
+  const Session session = session_for(options, catalog);
+  return run(session, plan_for_table(options, catalog), options, options.data);
 }
 
 int validate_command(const Options& options, const Catalog& catalog) {
-  const Plan plan = plan_from_file(options, catalog, PoolServices());
+  const Plan plan = plan_from_file(options, catalog, session_for(options, catalog));
   announce(plan);
   std::size_t refits = 0;
   for (const PlannedTask& task : plan.tasks) refits += task.refit ? plan.experiment.pipelines.size() : 0;

@@ -3,21 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <assay/text.hpp>
 #include <set>
 #include <sstream>
 
 #include "base/bytes.hpp"
 #include "base/child.hpp"
 #include "base/log.hpp"
-#include "base/suggest.hpp"
 #include "loader/library.hpp"
 
 namespace assay {
 
 template <class Archive>
 void serialize(Archive& archive, Parameter& it) {
-  archive(it.name, it.type, it.fallback, it.help, it.minimum, it.maximum, it.open_bounds, it.choices, it.is_required,
-          it.example);
+  archive(it.name, it.type, it.default_value, it.help, it.minimum, it.maximum, it.open_bounds, it.choices,
+          it.is_required, it.example, it.aliases);
 }
 
 template <class Archive>
@@ -25,6 +25,7 @@ void serialize(Archive& archive, Description& it) {
   archive(it.name, it.summary, it.tasks, it.takes, it.gives, it.learns, it.disjoint, it.extensions, it.parameters);
   archive(it.inputs.discretizer, it.inputs.missing, it.inputs.weights, it.inputs.constants, it.inputs.positions);
   archive(it.lower_is_better, it.of_model, it.least, it.most, it.of_ranks);
+  archive(it.inputs.monotone, it.adds_columns, it.roles, it.aliases);
 }
 
 }  // namespace assay
@@ -74,6 +75,8 @@ bool Entry::has_parameter(const std::string& parameter) const {
   return std::ranges::count(description.parameters, parameter, &Parameter::name) > 0;
 }
 bool Entry::supports(Task task) const { return std::ranges::count(description.tasks, task) > 0; }
+
+bool Entry::has_role(Role role) const { return std::ranges::count(description.roles, role) > 0; }
 
 std::vector<fs::path> find_libraries(const std::vector<std::string>& folders) {
   std::vector<fs::path> libraries;
@@ -142,6 +145,13 @@ std::vector<std::string> Catalog::names(const std::vector<Kind>& kinds) const {
     for (const Entry* entry : of_kind(kind)) found.push_back(entry->name());
   }
   return found;
+}
+
+const Entry& Catalog::in_role(Kind kind, Role role) const {
+  for (const Entry* entry : of_kind(kind)) {
+    if (entry->has_role(role)) return *entry;
+  }
+  throw Error(fmt::format("a {} that comes with assay is not installed", name_of(kind)));
 }
 
 }  // namespace assay::host

@@ -21,6 +21,7 @@ struct Entry {
   const std::string& name() const { return description.name; }
   bool has_parameter(const std::string& parameter) const;
   bool supports(Task task) const;
+  bool has_role(Role role) const;
 };
 
 /// All the algorithms that were found. Names are unique across the kinds.
@@ -37,6 +38,8 @@ class Catalog {
   /// Throws an Error, with a suggestion, when there is no such algorithm of that kind.
   const Entry& get(Kind kind, const std::string& name) const;
   std::vector<const Entry*> of_kind(Kind kind) const;
+  /// The first by name. Throws an Error when no plugin has such an algorithm.
+  const Entry& in_role(Kind kind, Role role) const;
   std::vector<std::string> names(const std::vector<Kind>& kinds) const;
 
  private:

@@ -61,7 +61,7 @@ void check_description(const Description& description) {
         std::ranges::count(description.parameters, parameter.name, &Parameter::name) > 1) {
       throw Error(fmt::format("\"{}\" cannot name a parameter of \"{}\"", parameter.name, description.name));
     }
-    if (!parameter.is_required && !allows(parameter, parameter.fallback)) {
+    if (!parameter.is_required && !allows(parameter, parameter.default_value)) {
       throw Error(fmt::format("the default of \"{}\" in \"{}\" is not {}", parameter.name, description.name,
                               expectation(parameter)));
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 #include <cmath>
 
 namespace assay::host {

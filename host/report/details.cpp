@@ -3,12 +3,12 @@
 #include <assay/predict.hpp>
 #include <set>
 
-#include "compare/disagreement.hpp"
+#include "evaluation/disagreement.hpp"
+#include "execution/trial.hpp"
 #include "report/brief.hpp"
 #include "report/model_view.hpp"
 #include "report/quality.hpp"
 #include "report/report.hpp"
-#include "run/trial.hpp"
 
 namespace assay::host {
 namespace {
@@ -22,17 +22,17 @@ constexpr std::size_t most_views = 120;
 constexpr std::size_t most_items = 16'000;
 constexpr std::size_t most_classes = 30;
 constexpr std::size_t curve_rows = 20'000;
-constexpr std::size_t quarrel_rows = 2000;
+constexpr std::size_t compared_rows = 2000;
 constexpr std::size_t most_points = 400;
 
 using Shares = std::map<std::string, std::vector<double>>;
 
 /// Each column's share in each examined split's model.
-Shares reliance_by_split(const std::vector<TrialResult>& trials, std::size_t splits) {
+Shares importance_by_split(const std::vector<TrialResult>& trials, std::size_t splits) {
   Shares shares;
   splits = std::min(splits, examined_splits);
   for (std::size_t split = 0; split < splits; ++split) {
-    for (const auto& [column, share] : trials[split].reliance)
+    for (const auto& [column, share] : trials[split].importance)
       shares.try_emplace(column, splits).first->second[split] = share;
   }
   return shares;
@@ -76,7 +76,7 @@ class Detailer {
     shown_.resize(std::min(shown_.size(), most_views / std::max<std::size_t>(tasks, 2)));
     for (const std::size_t pipeline : shown_) {
       names_.push_back(standings.pipelines[pipeline].pipeline->name);
-      reliance_.push_back(reliance_by_split(trials[pipeline], task_.splits->size()));
+      importance_.push_back(importance_by_split(trials[pipeline], task_.splits->size()));
     }
     answers_.resize(shown_.size());
     item_budget_ = std::clamp<std::size_t>(
@@ -86,7 +86,7 @@ class Detailer {
   Value details() {
     if (shown_.empty()) return {};
     const std::vector<Row> tested = pool(task_, trials_[shown_[0]]).rows;
-    const RowSet positions = spaced_rows(tested.size(), quarrel_rows);
+    const RowSet positions = spaced_rows(tested.size(), compared_rows);
     std::vector<Row> rows;
     for (const Row position : positions.rows()) rows.push_back(tested[position]);
     const Sample some = sample_of(task_, context_).take(RowSet(rows), context_);
@@ -95,7 +95,7 @@ class Detailer {
     context_.parallel_for(views.size(), [&](std::size_t i) { views[i] = pipeline_view(i, some, positions); });
     Map all{{"tested", tested.size()},
             {"curveRows", std::min(tested.size(), curve_rows)},
-            {"quarrelRows", rows.size()},
+            {"comparedRows", rows.size()},
             {"points", plan_.experiment.report_points},
             {"read", task_.data->spec.reader.name() + task_.data->how_read}};
     all.insert(all.end(), {{"columns", columns_view()},
@@ -120,7 +120,7 @@ class Detailer {
 
   Map column_histograms(const Sample& some) {
     std::vector<const Shares*> all;
-    for (const Shares& shares : reliance_) all.push_back(&shares);
+    for (const Shares& shares : importance_) all.push_back(&shares);
     Map histograms;
     for (const std::string& name : leading_columns(all, 40)) {
       const Column& column = some.inputs[some.inputs.find(name).value()];
@@ -181,10 +181,10 @@ class Detailer {
     const std::vector<TrialResult>& trials = trials_[shown_[i]];
     const Pooled tested = pool(task_, trials);
     for (const Row position : positions.rows()) answers_[i].push_back(tested.predictions.values[position]);
-    Map reliance;
-    for (const std::string& column : leading_columns({&reliance_[i]}, 20))
-      reliance.emplace_back(column, brief(reliance_[i].at(column)));
-    Map view{{"name", names_[i]}, {"reliance", std::move(reliance)}};
+    Map importance;
+    for (const std::string& column : leading_columns({&importance_[i]}, 20))
+      importance.emplace_back(column, brief(importance_[i].at(column)));
+    Map view{{"name", names_[i]}, {"importance", std::move(importance)}};
     if (task_.kind() == Task::classification)
       add_class_quality(tested, view);
     else
@@ -203,11 +203,11 @@ class Detailer {
     return view;
   }
 
-  static Value quarrel_view(const Quarrel& quarrel) {
-    return Map{{"where", quarrel.where},
-               {"rows", brief(quarrel.rows)},
-               {"differing", brief(quarrel.differing)},
-               {"right", brief({quarrel.first_right, quarrel.second_right})}};
+  static Value disagreement_view(const Disagreement& disagreement) {
+    return Map{{"where", disagreement.where},
+               {"rows", brief(disagreement.rows)},
+               {"differing", brief(disagreement.differing)},
+               {"right", brief({disagreement.first_right, disagreement.second_right})}};
   }
 
   /// The pairs of the best pipelines come first, and only so many get rules as the run's size repays.
@@ -222,13 +222,13 @@ class Detailer {
       const auto [a, b] = order[i];
       Sample sample = some;
       sample.inputs.columns.clear();
-      const Rivalry rivalry{sample, answers_[a], answers_[b], std::sqrt(all.squares / all.weight)};
-      Map view{{"a", names_[a]}, {"b", names_[b]}, {"all", quarrel_view(overall(rivalry))}};
+      const AnswerPair pair{sample, answers_[a], answers_[b], std::sqrt(all.squares / all.weight)};
+      Map view{{"a", names_[a]}, {"b", names_[b]}, {"all", disagreement_view(overall(pair))}};
       if (i < std::max<std::size_t>(66, task_.frame.rows() / 500)) {
-        for (const std::string& name : leading_columns({&reliance_[a], &reliance_[b]}, 12))
+        for (const std::string& name : leading_columns({&importance_[a], &importance_[b]}, 12))
           sample.inputs.columns.push_back(some.inputs[some.inputs.find(name).value()]);
         List spots;
-        for (const Quarrel& spot : hot_spots(rivalry, *plan_.catalog)) spots.push_back(quarrel_view(spot));
+        for (const Disagreement& spot : hot_spots(pair, *plan_.catalog)) spots.push_back(disagreement_view(spot));
         view.emplace_back("spots", std::move(spots));
       }
       views[i] = std::move(view);
@@ -244,7 +244,7 @@ class Detailer {
 
   std::size_t item_budget_ = 0;
   std::vector<std::string> names_;
-  std::vector<Shares> reliance_;
+  std::vector<Shares> importance_;
   std::vector<std::vector<double>> answers_;
   std::vector<std::string> cut_columns_;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <assay/print.hpp>
-#include <assay/statistics.hpp>
+#include <assay/util/statistics.hpp>
 
 #include "report/brief.hpp"
 
@@ -21,7 +21,10 @@ struct Viewer {
   void operator()(const Tree& tree) const {
     const std::vector<std::size_t> parents = parents_of(tree);
     std::vector<std::size_t> leaves(tree.nodes.size());
-    for (std::size_t i = leaves.size(); i-- > 1;) leaves[parents[i]] += leaves[i] = std::max<std::size_t>(leaves[i], 1);
+    for (std::size_t i = leaves.size(); i-- > 1;) {
+      if (tree.nodes[i].is_leaf()) leaves[i] = 1;
+      leaves[parents[i]] += leaves[i];
+    }
     List nodes;
     std::vector<std::tuple<double, std::size_t, std::size_t>> closed;
     const auto show = [&](std::size_t index, const Value& parent) {
@@ -126,6 +129,7 @@ struct Viewer {
 }  // namespace
 
 Value model_view(const Model& model, std::size_t most) {
+  constexpr std::array charts{"table", "lines", "histogram"};
   List summaries;
   for (const Summary& summary : model.summaries) {
     constexpr std::size_t most_rows = 100;
@@ -135,12 +139,18 @@ Value model_view(const Model& model, std::size_t most) {
       rows.emplace_back(summary.rows[i * (summary.rows.size() - 1) / std::max<std::size_t>(count - 1, 1)]);
     summaries.emplace_back(
         Map{{"title", summary.title + (count < summary.rows.size() ? " (100 evenly spaced lines)" : "")},
+            {"chart", Map{{"kind", charts.at(static_cast<std::size_t>(summary.chart.kind))},
+                          {"y", summary.chart.y},
+                          {"first", summary.chart.first_series},
+                          {"logX", summary.chart.is_log_x}}},
             {"header", summary.header},
             {"rows", std::move(rows)}});
   }
+  std::vector<std::string> notes = model.notes;
+  std::ranges::copy(definitions_of(model), std::back_inserter(notes));
   Map view{{"form", std::string(name_of(form_of(model)))},
            {"size", size_of(model)},
-           {"notes", model.notes},
+           {"notes", notes},
            {"summaries", std::move(summaries)}};
   std::visit(Viewer{model, most, view}, model.form);
   return view;

@@ -1,6 +1,6 @@
 #include "report/quality.hpp"
 
-#include <assay/grid.hpp>
+#include <assay/util/grid.hpp>
 
 #include "report/brief.hpp"
 

@@ -1,9 +1,9 @@
 // How a pipeline did on the test rows, as summaries for charts.
 #pragma once
 
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 
-#include "compare/pooled.hpp"
+#include "evaluation/pooled.hpp"
 
 namespace assay::host {
 

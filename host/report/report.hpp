@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "compare/standings.hpp"
+#include "evaluation/standings.hpp"
 
 namespace assay::host {
 

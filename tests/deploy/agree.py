@@ -28,6 +28,19 @@ CLASSES += ["polynomial, logistic"]
 NUMBERS = ["linear-regression", "impute, {polynomial: {interactions: true}}, linear-regression", "model-tree, m5"]
 
 
+FORMULAS = {
+    "a": "ln(x) / (x - 3) + sqrt(abs(x))^3 - x^-0.5",
+    "b": f"if(\"O'Brien\" in ('Yes', 'aa') or not x < 4 and {INPUTS[3]} >= 'mid', 'big', x is missing, 'none')",
+    "c": "min(x, 2, exp(-x)) * coalesce(max(x, 3), -1) + above(x, 1, 4) - below(x, 2) + (x != 3)",
+}
+DERIVE = json.dumps({"derive": {"columns": FORMULAS}})
+BOTH += [f"{DERIVE}, cart", f"impute, {DERIVE}, additive", "standardize, cart", "pca, cart", "date-parts, small-tree"]
+BOTH += ["{bagging: {models: 3, base: [equal-width, {cart: {max-depth: 3}}]}}"]
+CLASSES += [f"{DERIVE}, logistic", "equal-frequency, merge-rare, woe, logistic", "standardize, smote, logistic"]
+CLASSES += ["undersample, {bagging: {models: 3, base: [mdl, naive-bayes]}}", "kora, calibrate", "lda, calibrate"]
+NUMBERS += [f"{DERIVE}, date-parts, linear-regression"]
+
+
 def make_rows(seed: int, new: list[str]) -> Rows:
     draw = random.Random(seed)
     rows = []

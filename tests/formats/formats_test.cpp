@@ -44,8 +44,8 @@ TEST_F(Formats, OneTableSavedByOtherSoftwareGivesOneModel) {
             output("assay predict out/t/p.model.json table.sav"));
   EXPECT_THAT(refusal("assay describe uncached.xlsx --sheet Data"), HasSubstr(":4: a formula has no saved value"));
   EXPECT_THAT(refusal("assay describe table.xlsx --sheet Dta"), HasSubstr("choose from Sheet, Data"));
-  for (const auto& [file, library] : std::map<std::string, std::string>{{"table.sav", "survey.so --only spss"},
-                                                                        {"table.xlsx", "csv.so --only xlsx/bad-files"},
+  for (const auto& [file, library] : std::map<std::string, std::string>{{"table.sav", "spss_stata_sas.so --only spss"},
+                                                                        {"table.xlsx", "xlsx.so --only xlsx/bad-files"},
                                                                         {"table.db", "sqlite.so"},
                                                                         {"table.arff", "arff.so"}}) {
     output("assay check " + build_path("lib/assay/") + library + " --data " + file);

@@ -1,16 +1,21 @@
 #include <assay/error.hpp>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <string>
 
 #include "parsers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace assay::test;
-  static const std::string parser = std::getenv("PARSER");
+  static const auto parse = std::map<std::string, void (*)(std::string_view)>{
+      {"table", parse_table},
+      {"model", parse_model},
+      {"experiment", parse_experiment},
+      {"expression",
+       parse_formula}}.at(std::getenv("PARSER"));
   try {
-    (parser == "table" ? parse_table : (parser == "model" ? parse_model : parse_experiment))(
-        {reinterpret_cast<const char*>(data), size});
+    parse({reinterpret_cast<const char*>(data), size});
   } catch (const assay::Error&) {
     return 0;
   }

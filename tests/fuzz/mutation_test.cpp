@@ -31,5 +31,7 @@ TEST(Mutations, OfATableEndInATableOrAnError) { mutate_and_parse("table", parse_
 TEST(Mutations, OfAnExperimentEndInOneOrAnError) { mutate_and_parse("experiment", parse_experiment); }
 TEST(Mutations, OfAModelEndInOneOrAnError) { mutate_and_parse("model", parse_model); }
 
+TEST(Mutations, OfAnExpressionEndInOneOrAnError) { mutate_and_parse("expression", parse_formula); }
+
 }  // namespace
 }  // namespace assay::test

@@ -9,7 +9,7 @@
 #include <assay/print.hpp>
 #include <fstream>
 
-#include "experiment/steps.hpp"
+#include "config/steps.hpp"
 
 namespace assay::test {
 namespace {
@@ -62,6 +62,23 @@ void parse_model(std::string_view bytes) {
                                 : Column::of_codes(*variable, codes));
   }
   predict(model, table);
+}
+
+void parse_formula(std::string_view bytes) {
+  const Column numbers = Column::of_numbers("x", std::vector{-1.5, 0.0, missing_number});
+  const std::vector<Code> codes{0, 1, 2};
+  const Table table{{numbers, numbers.renamed({.name = "d", .is_date = true}),
+                     Column::of_codes({"k", Type::nominal, {"a", "b"}}, codes),
+                     Column::of_codes({"o p", Type::ordered, {"low", "high"}}, codes)},
+                    codes.size()};
+  const Expression expression = parse_expression(bytes, table.variables());
+  const Column first = evaluate(expression, table, "");
+  const Column second =
+      evaluate(parse_expression(to_text(expression, table.variables()), table.variables()), table, "");
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (first[row] != second[row] && !(std::isnan(first[row]) && std::isnan(second[row])))
+      throw std::logic_error("its text means something else");
+  }
 }
 
 }  // namespace assay::test

@@ -11,4 +11,7 @@ void parse_experiment(std::string_view bytes);
 /// Also prints and applies the model.
 void parse_model(std::string_view bytes);
 
+/// Also evaluates it, and demands the same from its printed text.
+void parse_formula(std::string_view bytes);
+
 }  // namespace assay::test

@@ -82,7 +82,7 @@ TEST(Verdict, SeldomTellsApartCopiesThatDifferOnlyInTheirSeeds) {
   EXPECT_LE(alarms, 2);
 }
 
-TEST(Verdict, PointsOutOverfittingBlindnessAndGiveaways) {
+TEST(Verdict, PointsOutOverfittingBlindnessAndLeakage) {
   const std::string said = verdict_of(Scratch().run(
       on("credit-g", "pipelines: {deep: [cart], stump: [{cart: {max-depth: 1}}], bayes: [naive-bayes]}")));
   EXPECT_THAT(said, testing::AllOf(HasSubstr("deep fits its training rows far better"),

@@ -1,9 +1,9 @@
 // Crashes, signals, limits and files that change.
 #include <fmt/format.h>
 
-#include <assay/memory.hpp>
 #include <assay/model_file.hpp>
 #include <assay/predict.hpp>
+#include <assay/util/memory.hpp>
 
 #include "support/fitting.hpp"
 

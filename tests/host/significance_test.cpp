@@ -1,4 +1,4 @@
-#include "compare/significance.hpp"
+#include "evaluation/significance.hpp"
 
 #include <assay/files.hpp>
 

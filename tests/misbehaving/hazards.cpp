@@ -1,6 +1,7 @@
 // Algorithms of the kinds that a trial's worker does not guard, and others that the host could easily get wrong.
 #include <unistd.h>
 
+#include <algorithm>
 #include <assay/files.hpp>
 #include <assay/kit/metrics.hpp>
 #include <assay/plugin.hpp>
@@ -99,6 +100,23 @@ struct Seven final : Predictor {
   Value save() const override { return 7; }
 };
 
+struct SineFunction final : OpaqueFunction {
+  void evaluate(std::span<const std::span<const double>> arguments, std::span<double> out) const override {
+    std::ranges::transform(arguments[0], out.begin(), [](double x) { return std::sin(x); });
+  }
+  Value save() const override { return "sine"; }
+};
+
+struct Sine final : Transform {
+  static Description describe() { return {.name = "sine", .adds_columns = true}; }
+  Recipe fit(const Sample& /*sample*/, Context& /*context*/) const override {
+    return {{Derived{"wave", call(std::make_shared<SineFunction>(), {column_at(0)})}}};
+  }
+  std::shared_ptr<const OpaqueFunction> restore(const Value& /*state*/) const override {
+    return std::make_shared<SineFunction>();
+  }
+};
+
 template <bool restores>
 struct Veil final : Pruner {
   static Description describe() { return {.name = restores ? "veil" : "forgetful-veil", .gives = Form::opaque}; }
@@ -114,4 +132,4 @@ struct Veil final : Pruner {
 }  // namespace
 
 ASSAY_PLUGIN(RelativeError, CrashingMetric, CrashingSplit, CrashingReader, CuttingReader, Threaded, ThreadedReader,
-             Witness, Veil<true>, Veil<false>)
+             Witness, Sine, Veil<true>, Veil<false>)

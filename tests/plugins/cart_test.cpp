@@ -159,7 +159,7 @@ TEST(Cart, UsesTheEarlierOfTwoEqualColumns) {
 TEST(Cart, ListsNoCategoryThatCannotReachANode) {
   const std::string text = to_text(fit("[cart]", sample_from("x,y\na,p\na,p\na,p\na,p\nb,q\nb,q\nc,r\n")));
   EXPECT_THAT(text, HasSubstr("|   x = c: r"));
-  EXPECT_THAT(text, HasSubstr("|   x != c [b]: q"));
+  EXPECT_THAT(text, HasSubstr("|   x != c: q"));
 }
 
 TEST(Cart, ASubsetSearchPaysForTheSubsetsThatItTried) {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 
 #include "support/fitting.hpp"
 

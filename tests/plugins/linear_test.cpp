@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <assay/statistics.hpp>
+#include <assay/util/statistics.hpp>
 
 #include "support/fitting.hpp"
 
@@ -80,7 +80,7 @@ TEST(LinearRegression, GroupsGiveClusterRobustErrors) {
       fit("[linear-regression]",
           sample_from("g,x,y\na,0,1.5\na,0,1.5\nb,0,3.5\nb,0,3.5\nc,1,4.5\nc,1,4.5\nd,1,8.5\nd,1,8.5\n", "group: g"));
   EXPECT_THAT(inferences(model)[1].error, Agrees(std::sqrt(4.0 / 3 * 7 / 6 * (8 + 32) / 16)));
-  EXPECT_EQ(std::get<SumOfTerms>(model.form).freedom, 3);
+  EXPECT_EQ(std::get<SumOfTerms>(model.form).degrees_of_freedom, 3);
 }
 
 TEST(Lda, AgreesWithMass) {

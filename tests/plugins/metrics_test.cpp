@@ -1,6 +1,6 @@
 #include <assay/files.hpp>
 
-#include "experiment/steps.hpp"
+#include "config/steps.hpp"
 #include "support/fitting.hpp"
 
 namespace assay::test {

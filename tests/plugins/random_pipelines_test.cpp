@@ -8,8 +8,8 @@
 
 #include "check/exercise.hpp"
 #include "check/tables.hpp"
-#include "experiment/steps.hpp"
-#include "run/fit.hpp"
+#include "config/steps.hpp"
+#include "execution/fit.hpp"
 #include "support/fitting.hpp"
 
 namespace assay::test {

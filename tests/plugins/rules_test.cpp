@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <assay/kit/rule_search.hpp>
-#include <assay/statistics.hpp>
+#include <assay/util/statistics.hpp>
 #include <set>
 
 #include "support/fitting.hpp"

@@ -121,7 +121,7 @@ evaluate: {split: holdout}`,
     await page.getByRole("slider").fill("2");
     assert.equal(await page.locator("g.link").count(), 2);
     await page.getByRole("slider").fill("12");
-    assert.match(await page.locator("#across").innerText(), /Wilcoxon's test cannot tell/);
+    assert.match(await page.locator("#across").innerText(), /by Wilcoxon's test/);
   },
 );
 

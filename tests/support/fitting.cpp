@@ -6,9 +6,9 @@
 #include <numeric>
 #include <sstream>
 
-#include "experiment/steps.hpp"
-#include "run/fit.hpp"
-#include "tasks/task.hpp"
+#include "config/steps.hpp"
+#include "data/task.hpp"
+#include "execution/fit.hpp"
 
 namespace assay::test {
 

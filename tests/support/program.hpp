@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 #include <filesystem>
 #include <string>
 #include <vector>

@@ -72,31 +72,25 @@ function rulesView(task, {rules = [], way, otherwise}) {
   ];
 }
 
-/** A path of subtrees and a histogram are drawn; any other summary is a table. @param {Task} task @param {Summary} summary */
-function summaryView(task, {title, header, rows}) {
+/** As the summary's own chart asks. @param {Task} task @param {Summary} summary */
+function summaryView(task, {title, header, rows, chart}) {
   const numbers = /** @type {number[][]} */ (rows);
-  if (header[0] === "leaves" && rows.length > 1) {
+  if (chart.kind === "lines" && rows.length > 1) {
     /** @type {Series[]} */
-    const series = header.flatMap((name, i) =>
-      name.endsWith("risk")
-        ? [
-            {
-              name,
-              kind: "line",
-              colour: name.startsWith("training") ? GREY : INK,
-              points: numbers.map((row) => [row[0], row[i]]),
-            },
-          ]
-        : [],
-    );
-    return xyChart({title, x: "leaves", y: "risk per row", logX: true, series}, 180);
+    const series = header.slice(chart.first).map((name, i, all) => ({
+      name,
+      kind: "line",
+      colour: i === all.length - 1 ? INK : GREY,
+      points: numbers.map((row) => [row[0], row[chart.first + i]]),
+    }));
+    return xyChart({title, x: header[0], y: chart.y, logX: chart.logX, series}, 180);
   }
-  if (header[0] === "from" && header[1] === "to") {
+  if (chart.kind === "histogram") {
     return xyChart(
       {
         title,
         x: "score",
-        y: "rows",
+        y: chart.y,
         series: header.slice(2).map((name, c) => ({
           name,
           kind: "bars",

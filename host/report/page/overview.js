@@ -61,10 +61,8 @@ function scoreMark(task, pipeline) {
 
 /** @param {Task} task @param {Pipeline[]} scored @param {string} metric */
 function tradeOffs(task, scored, metric) {
-  const size = ["size", "conditions"].find((name) => name in scored[0].metrics && name !== metric);
-  if (!size) return null;
   /** @param {Pipeline} pipeline */
-  const point = (pipeline) => [Math.max(1, pipeline.metrics[size].mean ?? NaN), firstScore(pipeline).mean];
+  const point = (pipeline) => [Math.max(1, pipeline.length ?? NaN), firstScore(pipeline).mean];
   const best = scored.filter(
     (pipeline, i) => !scored.slice(0, i).some((better) => point(better)[0] <= point(pipeline)[0]),
   );
@@ -79,7 +77,7 @@ function tradeOffs(task, scored, metric) {
   }));
   return xyChart({
     title: "Quality against size",
-    x: size,
+    x: "length",
     y: metric,
     logX: true,
     series: [guideLine(...best.map(point)), ...dots],
@@ -187,7 +185,11 @@ function overview(task) {
           rows,
           note: "Lines are 95% intervals.",
         }),
-        tradeOffs(task, scored, metrics[0]),
+        tradeOffs(
+          task,
+          scored.filter((pipeline) => pipeline.length !== null),
+          metrics[0],
+        ),
         differences(task, metrics[0]),
         gridCharts(task, scored, metrics[0]),
       ),
@@ -195,7 +197,7 @@ function overview(task) {
 }
 
 /**
- * For each contender, itself and those below it that its duels cannot tell from it, unless an earlier group has all.
+ * For each contender, itself and those below it that do not differ significantly, unless an earlier group has all.
  * @param {Contest} contest @param {string[]} names
  */
 function closeGroups(contest, names) {
@@ -255,7 +257,7 @@ function meanRanks(contest, task) {
     "Mean ranks",
     picture,
     [["name", "mean rank"], ...contest.ranks.map((entry) => [entry.name, entry.mean_rank])],
-    `Each row of dots joins a contender with those that Wilcoxon's test cannot tell from it. Friedman's p is ${pText(contest.friedman.p)}.`,
+    `Each row of dots joins a contender with those that are not significantly different from it, by Wilcoxon's test. Friedman's p is ${pText(contest.friedman.p)}.`,
   );
 }
 

@@ -48,8 +48,8 @@ function classCurves(task, details, views) {
       return grid(
         xyChart({
           title: `ROC curve for ${classes[i]}`,
-          x: "share of the others taken for it",
-          y: "share of it found",
+          x: "false positive rate",
+          y: "true positive rate",
           series: lines(
             (curves) => curves.roc,
             [
@@ -139,7 +139,7 @@ function agreement(task, details, names) {
   const cards = details.pairs
     .filter((pair) => names.includes(pair.a) && names.includes(pair.b))
     .map(({a, b, all, spots}) => {
-      /** @param {Quarrel} quarrel */
+      /** @param {Disagreement} disagreement */
       const winner = ({right, differing}) =>
         `${a} is ${numeric ? "closer" : "right"} on ${percent(right[0] / differing)}, ${b} on ${percent(right[1] / differing)}`;
       return html(
@@ -178,19 +178,19 @@ function agreement(task, details, names) {
       grid(cards),
       aside(
         (numeric ? "Two numbers agree within a quarter of the target's standard deviation. " : "") +
-          `From ${shown(details.quarrelRows)} of the ${shown(details.tested)} test rows.`,
+          `From ${shown(details.comparedRows)} of the ${shown(details.tested)} test rows.`,
       ),
     ]
   );
 }
 
 /** @param {Task} task @param {View[]} views */
-function relianceChart(task, views) {
-  const rows = [...new Set(views.flatMap((view) => Object.keys(view.reliance)))]
+function importanceChart(task, views) {
+  const rows = [...new Set(views.flatMap((view) => Object.keys(view.importance)))]
     .map((column) => ({
       label: column,
       marks: views.map((view) => {
-        const shares = Object.hasOwn(view.reliance, column) ? view.reliance[column] : [0];
+        const shares = Object.hasOwn(view.importance, column) ? view.importance[column] : [0];
         return {
           name: view.name,
           colour: pipelineColour(task, view.name),
@@ -205,7 +205,7 @@ function relianceChart(task, views) {
     rows.length > 0 &&
     rowChart(
       {
-        title: "Columns relied on",
+        title: "Importance of the columns",
         x: "share of the model",
         guide: 0,
         rows,
@@ -296,7 +296,7 @@ function sideBySide(task, details) {
         views.map((view) => view.name),
       ),
       html("h3", {}, "What they rely on"),
-      grid(relianceChart(task, views), cutCharts(task, details, views)),
+      grid(importanceChart(task, views), cutCharts(task, details, views)),
       sharedRules(views),
     );
   }

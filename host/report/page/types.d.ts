@@ -8,6 +8,7 @@ interface Pipeline {
   steps: Record<string, object>[];
   status: string;
   error: string | null;
+  length: number | null;
   fit_seconds: number;
   predict_seconds: number;
   metrics: Record<string, {mean: number; interval: number[]; lower_is_better: boolean}>;
@@ -33,7 +34,7 @@ interface Contest {
   position?: string;
   ranks: {name: string; mean_rank: number; mean: number}[];
   friedman: {p: number};
-  
+
   comparisons: {a: string; b: string; wins: number; ties: number; losses: number; p_adjusted: number}[];
   verdict: string;
   each?: Contest[];
@@ -51,11 +52,12 @@ interface Histogram {
   rows: number[];
 }
 interface Summary {
+  chart: {kind: string; y: string; first: number; logX: boolean};
   title: string;
   header: string[];
   rows: Cell[][];
 }
-interface Quarrel {
+interface Disagreement {
   where: string;
   rows: number;
   differing: number;
@@ -113,7 +115,7 @@ interface Model {
 
 interface View {
   name: string;
-  reliance: Record<string, number[]>;
+  importance: Record<string, number[]>;
   confusion?: number[][];
   curves?: {class: number; share: number; roc: number[][]; calibration: number[][]}[];
   residuals?: Histogram;
@@ -126,13 +128,13 @@ interface View {
 interface Details {
   tested: number;
   curveRows: number;
-  quarrelRows: number;
+  comparedRows: number;
   points: boolean;
   read: string;
   inputs: number;
   columns: Cell[][];
   histograms: Record<string, Histogram>;
-  pairs: {a: string; b: string; all: Quarrel; spots?: Quarrel[]}[];
+  pairs: {a: string; b: string; all: Disagreement; spots?: Disagreement[]}[];
   pipelines: View[];
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <assay/data/variable.hpp>
 #include <assay/parameters.hpp>
-#include <assay/variable.hpp>
 #include <iosfwd>
 
 namespace assay {

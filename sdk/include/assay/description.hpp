@@ -1,14 +1,14 @@
 #pragma once
 
+#include <assay/data/variable.hpp>
 #include <assay/parameters.hpp>
-#include <assay/variable.hpp>
 
 namespace assay {
 
 enum class Kind : std::uint8_t { reader, transform, trainer, pruner, resampler, metric, exporter };
 enum class Task : std::uint8_t { classification, regression };
 /// In the order of the alternatives of `Model::form`.
-enum class Form : std::uint8_t { tree, terms, rules, forest, opaque };
+enum class Form : std::uint8_t { tree, terms, rules, forest, opaque, ensemble };
 
 std::string_view name_of(Kind kind);
 std::string_view name_of(Task task);
@@ -23,9 +23,20 @@ struct Inputs {
   /// Adds two last inputs, `(row)` and `(split)`, counted from 1 as in the results. Such a model
   /// answers only for its own split's test rows, and is not saved.
   bool positions = false;
+  bool monotone = false;  ///< Without this, an experiment with `data.monotone` is refused. Also for pruners.
 };
 
 inline Inputs nominal_by(std::string discretizer) { return {.discretizer = std::move(discretizer)}; }
+
+/// What the host may use an algorithm for, without knowing its name.
+enum class Role : std::uint8_t {
+  baseline,   ///< A trainer that others must beat.
+  imputer,    ///< The transform that fills missing cells for a trainer that cannot take them.
+  describer,  ///< A tree trainer with `max-depth` and `min-leaf`, which describes where two models disagree.
+  example,    ///< A quick trainer, with whose models `assay check` tries other algorithms.
+  yardstick,  ///< A black box, against which the verdict says what readability costs.
+  usual,      ///< The reader, resampler or exporter that is used when none is named.
+};
 
 /// Everything that the host knows of an algorithm.
 struct Description {
@@ -45,6 +56,10 @@ struct Description {
   double most = infinity;
   /// Metrics that only compare rows with each other. They are best taken within each split, where one model scored all.
   bool of_ranks = false;
+  bool adds_columns = false;  ///< Transforms that make columns which later steps may name.
+  std::vector<Role> roles;
+  /// What other tools call it, each with the steps to write instead: `{"J48", "[c45, error-based]"}`.
+  std::vector<std::pair<std::string, std::string>> aliases;
 };
 
 }  // namespace assay

@@ -10,4 +10,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A model or a recipe that breaks the SDK's rules: a fault of the plugin or the file that it came from.
+class Malformed : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace assay

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/context.hpp>
+#include <assay/plugin/context.hpp>
 #include <cstdio>
 #include <functional>
 #include <memory>

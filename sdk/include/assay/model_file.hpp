@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/model.hpp>
+#include <assay/model/model.hpp>
 
 namespace assay {
 

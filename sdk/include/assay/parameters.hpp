@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 #include <optional>
 
 namespace assay {
@@ -19,11 +19,13 @@ struct Parameter {
     columns,            ///< Names or globs of the task's inputs.
     texts,              ///< A list.
     numbers_by_column,  ///< A map from column names to lists of numbers or dates.
+    formulas,           ///< A map from new columns' names to expressions.
+    steps,              ///< A pipeline, for `Context::fit`.
   };
 
   std::string name;
   Type type = Type::text;
-  Value fallback;  ///< The default. Null leaves the choice to the algorithm, as `help` should say.
+  Value default_value;  ///< The default. Null leaves the choice to the algorithm, as `help` should say.
   std::string help;
   std::optional<double> minimum;
   std::optional<double> maximum;
@@ -33,19 +35,23 @@ struct Parameter {
   /// What `assay check` gives a required parameter; for a file, its contents. Its tables have 120 rows, the inputs
   /// x1, x2 (numeric) and x3 (nominal), and a target y that is a number or one of the classes 0, 1 and 2.
   Value example;
+  std::vector<std::string> aliases;  ///< What other tools call it, for the message that corrects them.
 
   Parameter at_least(double bound) const;
   Parameter between(double low, double high) const;
   Parameter strictly_between(double low, double high) const;
+  Parameter also_called(std::vector<std::string> names) const;
   Parameter required(Value for_checks = {}) const;
 };
 
-Parameter integer(std::string name, Value fallback, std::string help);
-Parameter number(std::string name, Value fallback, std::string help);
-Parameter flag(std::string name, bool fallback, std::string help);
-Parameter text(std::string name, Value fallback, std::string help);
+Parameter integer(std::string name, Value default_value, std::string help);
+Parameter number(std::string name, Value default_value, std::string help);
+Parameter flag(std::string name, bool default_value, std::string help);
+Parameter text(std::string name, Value default_value, std::string help);
 /// The first choice is the default.
 Parameter choice(std::string name, std::vector<std::string> choices, std::string help);
+/// By default, the algorithms of these names with their own defaults.
+Parameter steps(std::string name, const std::vector<std::string>& algorithms, std::string help);
 Parameter parameter(std::string name, Parameter::Type type, std::string help);
 
 /// What the parameter takes, in words: "a whole number of at least 1".

@@ -6,7 +6,7 @@
 
 #include <assay/abi.hpp>
 #include <assay/error.hpp>
-#include <assay/stages.hpp>
+#include <assay/plugin/stages.hpp>
 #include <assay/text.hpp>
 #include <type_traits>
 

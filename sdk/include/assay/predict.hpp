@@ -1,12 +1,12 @@
 #pragma once
 
-#include <assay/model.hpp>
-#include <assay/predictions.hpp>
+#include <assay/model/model.hpp>
+#include <assay/model/predictions.hpp>
 
 namespace assay {
 
 /// The table as the model's form reads it: columns matched by name, categories matched by text, and
-/// products computed. All categories that the model does not know share one further code.
+/// derived ones computed. All categories that the model does not know share one further code.
 Table align(const Model& model, const Table& table);
 
 /// Every output of a sum for every row, at `row * outputs + output`. The table has the sum's own columns.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/model.hpp>
+#include <assay/model/model.hpp>
 #include <assay/text.hpp>
 
 // Models in words, in the table's own names and units.
@@ -47,6 +47,8 @@ std::string form_text(const SumOfTerms& sum, const Model& model);
 
 /// The numbers in the columns from 1 to `precise_columns` get `digits`.
 std::string to_text(const Summary& summary, std::size_t precise_columns = 0, int digits = 5);
+/// `name = formula` for each derived column whose name does not say it all, and what the functions in those mean.
+std::vector<std::string> definitions_of(const Model& model);
 /// The whole model with its statistics.
 std::string to_text(const Model& model);
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <assay/data/source.hpp>
 #include <assay/files.hpp>
-#include <assay/source.hpp>
 
 namespace assay {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <assay/value.hpp>
-#include <assay/variable.hpp>
+#include <assay/data/variable.hpp>
+#include <assay/util/value.hpp>
 #include <functional>
 #include <optional>
 #include <span>
@@ -14,6 +14,8 @@ std::string exact_text(double number);
 void append_exact_text(double number, std::string& text);
 /// For reading: about `digits` significant digits, but whole numbers in full.
 std::string rounded_text(double number, int digits = 4);
+/// The number with so many significant digits.
+double rounded(double number, int digits);
 /// `2024-03-01`, with the time when it is not midnight.
 std::string date_text(double days);
 /// The same, or `2024-03` or `08:30`.
@@ -39,6 +41,11 @@ std::string markup_text(std::string_view text);
 bool name_matches(const std::string& pattern, const std::string& name);
 /// The names equal to the pattern or, if there is none, those that match it.
 std::vector<std::size_t> find_names(const std::string& pattern, std::span<const std::string> names);
+
+/// The end of a message about an unknown name: `; did you mean "x"?`, or the names that there are.
+std::string suggestion(const std::string& unknown, const std::vector<std::string>& names);
+/// Without case and separators, so that `minLeaf` and `min_leaf` are `min-leaf`.
+std::string bare_name(const std::string& name);
 
 std::string join(std::span<const std::string> parts, std::string_view separator);
 /// "1 row", "2 rows".

@@ -1,7 +1,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <assay/buffer.hpp>
+#include <assay/util/buffer.hpp>
 #include <atomic>
 #include <cstdlib>
 #include <new>

@@ -1,5 +1,7 @@
 #include <algorithm>
-#include <assay/context.hpp>
+#include <assay/error.hpp>
+#include <assay/model/model.hpp>
+#include <assay/plugin/context.hpp>
 
 namespace assay {
 namespace {
@@ -23,6 +25,14 @@ const Context& Context::sized_for(std::size_t steps) const {
   constexpr std::size_t worth_threads = 50'000;
   static const Context serial;
   return steps < worth_threads ? serial : *this;
+}
+
+Model Services::fit(const Value& /*steps*/, const Sample& /*sample*/, std::uint64_t /*seed*/) const {
+  throw Error("only the host can fit other steps; try this algorithm with `assay check` or in an experiment");
+}
+
+Model Context::fit(const Value& steps, const Sample& sample, std::uint64_t seed) const {
+  return services_->fit(steps, sample, seed);
 }
 
 }  // namespace assay

@@ -2,7 +2,7 @@
 
 #include <simdjson.h>
 
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 #include <optional>
 
 namespace assay {

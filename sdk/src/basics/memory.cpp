@@ -1,7 +1,7 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <assay/memory.hpp>
+#include <assay/util/memory.hpp>
 #include <filesystem>
 #include <fstream>
 #include <limits>

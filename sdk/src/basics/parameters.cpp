@@ -59,20 +59,30 @@ Parameter Parameter::required(Value for_checks) const {
   return needed;
 }
 
-Parameter integer(std::string name, Value fallback, std::string help) {
-  return {std::move(name), Parameter::Type::integer, std::move(fallback), std::move(help)};
+Parameter Parameter::also_called(std::vector<std::string> names) const {
+  Parameter known = *this;
+  known.aliases = std::move(names);
+  return known;
 }
 
-Parameter number(std::string name, Value fallback, std::string help) {
-  return {std::move(name), Parameter::Type::number, std::move(fallback), std::move(help)};
+Parameter steps(std::string name, const std::vector<std::string>& algorithms, std::string help) {
+  return {std::move(name), Parameter::Type::steps, algorithms, std::move(help)};
 }
 
-Parameter flag(std::string name, bool fallback, std::string help) {
-  return {std::move(name), Parameter::Type::flag, fallback, std::move(help)};
+Parameter integer(std::string name, Value default_value, std::string help) {
+  return {std::move(name), Parameter::Type::integer, std::move(default_value), std::move(help)};
 }
 
-Parameter text(std::string name, Value fallback, std::string help) {
-  return {std::move(name), Parameter::Type::text, std::move(fallback), std::move(help)};
+Parameter number(std::string name, Value default_value, std::string help) {
+  return {std::move(name), Parameter::Type::number, std::move(default_value), std::move(help)};
+}
+
+Parameter flag(std::string name, bool default_value, std::string help) {
+  return {std::move(name), Parameter::Type::flag, default_value, std::move(help)};
+}
+
+Parameter text(std::string name, Value default_value, std::string help) {
+  return {std::move(name), Parameter::Type::text, std::move(default_value), std::move(help)};
 }
 
 Parameter choice(std::string name, std::vector<std::string> choices, std::string help) {
@@ -97,13 +107,15 @@ std::string expectation(const Parameter& parameter) {
     case Parameter::Type::columns: return "a list of columns or globs";
     case Parameter::Type::texts: return "a list of texts";
     case Parameter::Type::numbers_by_column: return "a map from columns to lists of numbers or dates";
+    case Parameter::Type::formulas: return "a map from names to expressions";
+    case Parameter::Type::steps: return "a list of steps";
     case Parameter::Type::text: break;
   }
   return parameter.choices.empty() ? "text" : "one of " + join(parameter.choices, ", ");
 }
 
 bool allows(const Parameter& parameter, const Value& value) {
-  if (value.is_null()) return !parameter.is_required && parameter.fallback.is_null();
+  if (value.is_null()) return !parameter.is_required && parameter.default_value.is_null();
   switch (parameter.type) {
     case Parameter::Type::integer: return value.type() == Value::Type::integer && in_range(parameter, value.number());
     case Parameter::Type::number: return value.is_number() && in_range(parameter, value.number());
@@ -114,6 +126,10 @@ bool allows(const Parameter& parameter, const Value& value) {
       return value.type() == Value::Type::map && std::ranges::all_of(value.map(), [](const auto& entry) {
                return is_list_of(entry.second, [](const Value& item) { return item.is_number(); });
              });
+    case Parameter::Type::formulas:
+      return value.type() == Value::Type::map &&
+             std::ranges::all_of(value.map(), [](const auto& entry) { return is_text(entry.second); });
+    case Parameter::Type::steps: return value.type() == Value::Type::list;
     default:
       return is_text(value) && (parameter.choices.empty() || std::ranges::count(parameter.choices, value.text()) > 0);
   }
@@ -127,7 +143,7 @@ Parameters::Parameters(const std::vector<Parameter>& declared, const Value::Map&
   }
   for (const Parameter& parameter : declared) {
     const auto found = std::ranges::find(given, parameter.name, &Value::Map::value_type::first);
-    const Value& value = found == given.end() ? parameter.fallback : found->second;
+    const Value& value = found == given.end() ? parameter.default_value : found->second;
     if (!allows(parameter, value)) {
       throw Error(fmt::format("\"{}\" must be {}", parameter.name, expectation(parameter)));
     }
@@ -154,7 +170,7 @@ std::string_view name_of(Kind kind) {
 std::string_view name_of(Task task) { return task == Task::classification ? "classification" : "regression"; }
 
 std::string_view name_of(Form form) {
-  constexpr std::array names{"tree", "sum of terms", "rule set", "forest", "opaque model"};
+  constexpr std::array names{"tree", "sum of terms", "rule set", "forest", "opaque model", "ensemble"};
   return names.at(static_cast<std::size_t>(form));
 }
 

@@ -1,5 +1,5 @@
 #include <array>
-#include <assay/statistics.hpp>
+#include <assay/util/statistics.hpp>
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/students_t.hpp>
@@ -29,22 +29,24 @@ double log_factorial(double n) {
 
 }  // namespace
 
-double t_test_p(double t, double freedom) { return 2 * math::cdf(StudentT(freedom), -std::abs(t)); }
+double t_test_p(double t, double degrees_of_freedom) {
+  return 2 * math::cdf(StudentT(degrees_of_freedom), -std::abs(t));
+}
 
-double t_reach(double freedom) { return math::quantile(StudentT(freedom), 0.975); }
+double t_critical(double degrees_of_freedom) { return math::quantile(StudentT(degrees_of_freedom), 0.975); }
 
-double f_test_p(double f, double numerator_freedom, double denominator_freedom) {
+double f_test_p(double f, double numerator_df, double denominator_df) {
   if (f == infinity) return 0;
-  const math::fisher_f_distribution<double, Policy> distribution(numerator_freedom, denominator_freedom);
+  const math::fisher_f_distribution<double, Policy> distribution(numerator_df, denominator_df);
   return math::cdf(math::complement(distribution, f));
 }
 
-double chi_square_p(double statistic, double freedom) {
-  return math::cdf(math::complement(ChiSquare(freedom), statistic));
+double chi_square_p(double statistic, double degrees_of_freedom) {
+  return math::cdf(math::complement(ChiSquare(degrees_of_freedom), statistic));
 }
 
-double chi_square_threshold(double p, double freedom) {
-  return math::quantile(math::complement(ChiSquare(freedom), p));
+double chi_square_threshold(double p, double degrees_of_freedom) {
+  return math::quantile(math::complement(ChiSquare(degrees_of_freedom), p));
 }
 
 double log_fisher_p(double hits, double drawn, double marked, double rows) {
@@ -66,9 +68,9 @@ Inference infer(const SumOfTerms& sum, const Term& term, std::size_t output) {
   const double coefficient = term.coefficients[output];
   if (term.errors.empty() || std::isnan(term.errors[output])) return {coefficient};
   const double error = term.errors[output];
-  const double reach = t_reach(sum.freedom) * error;
+  const double reach = t_critical(sum.degrees_of_freedom) * error;
   const double t = coefficient / error;
-  return {coefficient, error, t, t_test_p(t, sum.freedom), coefficient - reach, coefficient + reach};
+  return {coefficient, error, t, t_test_p(t, sum.degrees_of_freedom), coefficient - reach, coefficient + reach};
 }
 
 }  // namespace assay

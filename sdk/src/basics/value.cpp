@@ -1,5 +1,5 @@
 #include <assay/error.hpp>
-#include <assay/value.hpp>
+#include <assay/util/value.hpp>
 
 namespace assay {
 namespace {

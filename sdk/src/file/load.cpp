@@ -7,6 +7,7 @@
 #include <assay/text.hpp>
 
 #include "basics/json_view.hpp"
+#include "expression/operations.hpp"
 #include "names.hpp"
 
 namespace assay {
@@ -77,7 +78,29 @@ int to_year(const JsonView& value) {
   return value.is_null() ? usual_first_year : static_cast<int>(std::min(to_code(value), last_year));
 }
 
-std::shared_ptr<const Variable> to_variable(const JsonView& value) {
+Expression to_expression(const JsonView& value) {
+  if (!value["column"].is_null()) return column_at(to_index(value["column"]));
+  if (!value["number"].is_null()) return {.number = value["number"].number(), .text = text_or_empty(value["text"])};
+  if (!value["text"].is_null()) return constant(value["text"].text());
+  const std::optional<Operation> operation = operations::named(value["operation"].text());
+  if (!operation) throw Error(fmt::format("\"{}\" is not a known operation", value["operation"].text()));
+  Expression expression = call(*operation, list_of(value["of"], to_expression));
+  if (operation == Operation::opaque)
+    expression.call = std::make_shared<OpaqueCall>(OpaqueCall{nullptr, value["step"].copy(), value["state"].copy()});
+  return expression;
+}
+
+/// `earlier` are the columns that its formula may read.
+std::shared_ptr<const Expression> to_formula(const JsonView& variable, const Variables& earlier) {
+  if (!variable["formula"].is_null()) return std::make_shared<Expression>(to_expression(variable["formula"]));
+  const Product product{list_of(variable["factors"], to_factor)};
+  if (product.factors.empty()) return nullptr;
+  if (std::ranges::max(product.factors, {}, &Factor::column).column >= earlier.size())
+    throw Error("a factor is out of range");
+  return std::make_shared<Expression>(derived_from(product, earlier).expression);
+}
+
+std::shared_ptr<const Variable> to_variable(const JsonView& value, const Variables& earlier = {}) {
   const Notation notation{to_enum<DecimalMark>(value["decimal"], file_names::decimal_marks),
                           to_enum<DateOrder>(value["dates"], file_names::date_orders),
                           list_of(value["missing"], to_string),
@@ -89,8 +112,14 @@ std::shared_ptr<const Variable> to_variable(const JsonView& value) {
                           is_set(value["partial"])};
   return std::make_shared<Variable>(Variable{value["name"].text(), to_enum<Type>(value["type"], file_names::types),
                                              list_of(value["levels"], to_string), is_set(value["date"]), notation,
-                                             list_of(value["factors"], to_factor),
+                                             to_formula(value, earlier),
                                              to_enum<Calendar>(value["calendar"], file_names::calendars)});
+}
+
+Variables to_variables(const JsonView& value) {
+  Variables variables;
+  for (const JsonView& item : list_of(value, std::identity())) variables.push_back(to_variable(item, variables));
+  return variables;
 }
 
 Condition to_condition(const JsonView& value) {
@@ -126,8 +155,9 @@ Effect to_effect(const JsonView& value) {
 }
 
 SumOfTerms to_sum(const JsonView& value) {
-  return {list_of(value["outputs"], to_output), to_term(value["intercept"]), list_of(value["effects"], to_effect),
-          to_enum<SumOfTerms::Meaning>(value["meaning"], file_names::meanings), to_number(value["freedom"])};
+  return {list_of(value["outputs"], to_output), to_term(value["intercept"]),
+          list_of(value["effects"], to_effect), to_enum<SumOfTerms::Meaning>(value["meaning"], file_names::meanings),
+          to_number(value["freedom"]),          to_enum<Link>(value["link"], file_names::links)};
 }
 
 Node to_node(const JsonView& value) {
@@ -139,13 +169,19 @@ Node to_node(const JsonView& value) {
   return node;
 }
 
+Chart to_chart(const JsonView& value) {
+  if (value.is_null()) return {};
+  return {to_enum<Chart::Kind>(value["kind"], file_names::charts), value["y"].text(), to_index(value["first_series"]),
+          is_set(value["log_x"])};
+}
+
 Summary to_summary(const JsonView& value) {
   const auto to_cell = [](const JsonView& cell) {
     const bool infinite = cell.is_text() && (cell.text() == "inf" || cell.text() == "-inf");
     return infinite ? Value(to_number(cell)) : cell.copy();
   };
   return {value["title"].text(), list_of(value["header"], to_string),
-          list_of(value["rows"], [&](const JsonView& row) { return list_of(row, to_cell); })};
+          list_of(value["rows"], [&](const JsonView& row) { return list_of(row, to_cell); }), to_chart(value["chart"])};
 }
 
 Binning to_binning(const JsonView& value) {
@@ -177,6 +213,7 @@ Derivation to_derivation(const JsonView& value) {
     return Bins{to_index(value["bins"]), list_of(value["cuts"], to_number), is_set(value["missing_bin"])};
   if (!value["fill"].is_null()) return Fill{to_index(value["fill"]), to_number(value["value"])};
   if (!value["merge"].is_null()) return Merge{to_index(value["merge"]), list_of(value["levels"], to_code)};
+  if (!value["formula"].is_null()) return Derived{value["name"].text(), to_expression(value["formula"])};
   return Product{list_of(value["product"], to_factor)};
 }
 
@@ -190,10 +227,19 @@ Opaque to_opaque(const JsonView& value) {
           .maker = text_or_empty(value["maker"])};
 }
 
+Model to_model(const JsonView& file);
+
+Ensemble to_ensemble(const JsonView& value) {
+  return {to_enum<Ensemble::Way>(value["way"], file_names::ensemble_ways), list_of(value["members"], to_model),
+          list_of(value["weights"], to_number), list_of(value["offsets"], to_number)};
+}
+
 decltype(Model::form) to_form(const JsonView& file) {
+  if (!file["ensemble"].is_null()) return to_ensemble(file["ensemble"]);
   if (!file["tree"].is_null()) return to_tree(file["tree"]);
   if (!file["rules"].is_null()) return to_rules(file["rules"]);
-  if (!file["forest"].is_null()) return Forest{list_of(file["forest"]["trees"], to_tree)};
+  if (!file["forest"].is_null())
+    return Forest{list_of(file["forest"]["trees"], to_tree), list_of(file["forest"]["starts"], to_number)};
   if (!file["opaque"].is_null()) return to_opaque(file["opaque"]);
   if (!file["terms"].is_null()) return to_sum(file["terms"]);
   throw Error("it has no form");
@@ -203,7 +249,7 @@ Model to_model(const JsonView& file) {
   return {.form = to_form(file),
           .summaries = list_of(file["summaries"], to_summary),
           .notes = list_of(file["notes"], to_string),
-          .columns = list_of(file["columns"], to_variable),
+          .columns = to_variables(file["columns"]),
           .target = to_variable(file["target"]),
           .outcome = to_outcome(file["outcome"]),
           .positive = file["positive"].is_null() ? 0 : to_code(file["positive"]),
@@ -229,7 +275,7 @@ Model model_from_json(std::string_view json) {
   try {
     model = to_model(file);
   } catch (const Error& error) {
-    throw Error(std::string("the model is malformed: ") + error.what());
+    throw Malformed(std::string("the model is malformed: ") + error.what());
   }
   check_well_formed(model);
   return model;

@@ -27,6 +27,8 @@ Json saved(const Rule& rule);
 Json saved(const Recipe& recipe);
 Json saved(const Summary& summary);
 Json saved(const Binning& binning);
+Json saved(const Expression& expression);
+Json saved(const Model& model);
 
 /// JSON has no infinity, so that is a text.
 Json saved(double number) {
@@ -88,6 +90,18 @@ Json saved(const Factor& factor) {
       .done();
 }
 
+Json saved(const Expression& expression) {
+  Entries entries;
+  if (expression.operation == Operation::column) return entries.add("column", expression.column).done();
+  if (expression.operation == Operation::text) return entries.add("text", expression.text).done();
+  if (expression.operation == Operation::number)
+    return entries.add("number", expression.number).add("text", expression.text, !expression.text.empty()).done();
+  entries.add("operation", std::string(name_of(expression.operation))).add("of", expression.arguments);
+  if (const auto& call = expression.call)
+    entries.add("step", call->step).keep("state", saved(call->function ? call->function->save() : call->state));
+  return entries.done();
+}
+
 Json saved(const Variable& variable) {
   const Notation& notation = variable.notation;
   return Entries()
@@ -105,7 +119,7 @@ Json saved(const Variable& variable) {
       .add("calendar", word(file_names::calendars, variable.calendar), variable.calendar != Calendar::dates)
       .add("first_year", notation.first_year, notation.first_year != usual_first_year)
       .add("partial", true, notation.is_partial)
-      .add("factors", variable.factors)
+      .add("formula", variable.formula ? *variable.formula : Expression(), variable.formula != nullptr)
       .done();
 }
 
@@ -159,7 +173,8 @@ Json saved(const SumOfTerms& sum) {
   return Entries()
       .add("outputs", sum.outputs)
       .add("meaning", word(file_names::meanings, sum.meaning))
-      .add("freedom", sum.freedom)
+      .add("freedom", sum.degrees_of_freedom)
+      .add("link", word(file_names::links, sum.link), sum.link != Link::identity)
       .add("intercept", sum.intercept)
       .add("effects", sum.effects)
       .done();
@@ -178,7 +193,16 @@ Json saved(const Node& node) {
 
 Json saved(const Tree& tree) { return Entries().add("nodes", tree.nodes).done(); }
 
-Json saved(const Forest& forest) { return Entries().add("trees", forest.trees).done(); }
+Json saved(const Forest& forest) { return Entries().add("starts", forest.starts).add("trees", forest.trees).done(); }
+
+Json saved(const Ensemble& ensemble) {
+  return Entries()
+      .add("way", word(file_names::ensemble_ways, ensemble.way))
+      .add("weights", ensemble.weights)
+      .add("offsets", ensemble.offsets)
+      .add("members", ensemble.members)
+      .done();
+}
 
 Json saved(const Rule& rule) {
   return Entries()
@@ -207,6 +231,10 @@ Json saved(const Bins& bins) {
 Json saved(const Fill& fill) { return Entries().add("fill", fill.column).add("value", fill.value).done(); }
 Json saved(const Merge& merge) { return Entries().add("merge", merge.column).add("levels", merge.levels).done(); }
 Json saved(const Product& product) { return Entries().add("product", product.factors).done(); }
+Json saved(const Derived& derived) {
+  return Entries().add("name", derived.name).add("formula", derived.expression).done();
+}
+
 Json saved(const Derivation& derivation) {
   return std::visit([](const auto& way) { return saved(way); }, derivation);
 }
@@ -224,34 +252,46 @@ Json saved(const Opaque& opaque) {
       .done();
 }
 
+Json saved(const Chart& chart) {
+  return Entries()
+      .add("kind", word(file_names::charts, chart.kind))
+      .add("y", chart.y)
+      .add("first_series", chart.first_series)
+      .add("log_x", true, chart.is_log_x)
+      .done();
+}
+
 Json saved(const Summary& summary) {
-  return Entries().add("title", summary.title).add("header", summary.header).add("rows", summary.rows).done();
+  Entries entries;
+  entries.add("title", summary.title).add("header", summary.header).add("rows", summary.rows);
+  if (summary.chart.kind != Chart::Kind::table) entries.keep("chart", saved(summary.chart));
+  return entries.done();
 }
 
 Json saved(const Binning& binning) {
   return Entries().add("column", binning.column).add("date", true, binning.is_date).add("cuts", binning.cuts).done();
 }
 
+Json saved(const Model& model) {
+  return Entries()
+      .add("format", file_names::format)
+      .add("steps", model.steps)
+      .add("target", model.target)
+      .add("outcome", model.outcome)
+      .add("positive", model.positive, model.task() == Task::classification)
+      .add("costs", model.costs)
+      .add("columns", model.columns)
+      .add("bins", model.bins)
+      .keep(file_names::forms.at(model.form.index()),
+            std::visit([](const auto& form) { return saved(form); }, model.form))
+      .add("events", model.events, model.events > 1)
+      .add("summaries", model.summaries)
+      .add("notes", model.notes)
+      .done();
+}
+
 }  // namespace
 
-std::string model_to_json(const Model& model) {
-  return Entries()
-             .add("format", file_names::format)
-             .add("steps", model.steps)
-             .add("target", model.target)
-             .add("outcome", model.outcome)
-             .add("positive", model.positive, model.task() == Task::classification)
-             .add("costs", model.costs)
-             .add("columns", model.columns)
-             .add("bins", model.bins)
-             .keep(file_names::forms.at(model.form.index()),
-                   std::visit([](const auto& form) { return saved(form); }, model.form))
-             .add("events", model.events, model.events > 1)
-             .add("summaries", model.summaries)
-             .add("notes", model.notes)
-             .done()
-             .text +
-         "\n";
-}
+std::string model_to_json(const Model& model) { return saved(model).text + "\n"; }
 
 }  // namespace assay

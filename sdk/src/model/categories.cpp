@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <assay/meaning.hpp>
-#include <assay/model.hpp>
+#include <assay/data/meaning.hpp>
+#include <assay/model/model.hpp>
 
 namespace assay {
 namespace {
@@ -42,8 +42,16 @@ void visit_conditions(Model& model, const std::function<void(Condition&)>& visit
 
 void drop_unused_categories(Model& model, std::size_t most_spare) {
   if (form_of(model) == Form::opaque) return;
+  if (auto* ensemble = std::get_if<Ensemble>(&model.form)) {
+    for (Model& member : ensemble->members) drop_unused_categories(member, most_spare);
+    return;
+  }
   std::vector<Marks> kept;
-  for (const auto& column : model.columns) kept.emplace_back(column->levels.size());
+  for (const auto& column : model.columns) {
+    kept.emplace_back(column->levels.size(), column->formula != nullptr);
+    if (!column->formula) continue;
+    for (const std::size_t read : columns_of(*column->formula)) kept[read].assign(kept[read].size(), true);
+  }
   visit_conditions(model, [&](const Condition& condition) {
     for (const Code level : condition.levels) kept[condition.column][level] = true;
   });

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <assay/condition.hpp>
+#include <assay/model/condition.hpp>
 #include <charconv>
 #include <chrono>
 #include <cmath>

@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <assay/model.hpp>
+#include <assay/model/model.hpp>
+#include <set>
 
 namespace assay {
 namespace {
@@ -15,6 +16,16 @@ std::size_t size_of(const Forest& forest) {
   for (const Tree& tree : forest.trees) total += count_leaves(tree);
   return total;
 }
+
+template <class Measure>
+std::size_t sum_over_members(const Ensemble& ensemble, const Measure& measure) {
+  std::size_t total = 0;
+  for (const Model& member : ensemble.members) total += measure(member);
+  return total;
+}
+
+std::size_t size_of(const Ensemble& ensemble) { return sum_over_members(ensemble, assay::size_of); }
+std::size_t count_conditions(const Ensemble& ensemble) { return sum_over_members(ensemble, assay::count_conditions); }
 
 std::size_t count_conditions(const Tree& tree) {
   std::vector<std::size_t> on_path(tree.nodes.size());
@@ -73,6 +84,7 @@ struct PartVisitor {
 
   void operator()(Forest& forest) const { std::ranges::for_each(forest.trees, *this); }
   void operator()(Opaque& /*opaque*/) const {}
+  void operator()(Ensemble& /*ensemble*/) const {}  // Its members have columns of their own.
 
   void operator()(Tree& tree) const {
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
@@ -108,16 +120,30 @@ void visit_parts(Model& model, const std::function<void(Condition&)>& on_conditi
 
 Variables inputs_of(const Model& model) {
   Variables inputs = model.columns;
-  std::erase_if(inputs, [](const auto& variable) { return !variable->factors.empty(); });
+  std::erase_if(inputs, [](const auto& variable) { return variable->formula != nullptr; });
   return inputs;
+}
+
+std::size_t add_derived_column(Model& model, const Derived& derived) {
+  model.columns.push_back(std::make_shared<Variable>(
+      Variable{.name = derived.name, .formula = std::make_shared<Expression>(derived.expression)}));
+  return model.columns.size() - 1;
 }
 
 void drop_unused_columns(Model& model) {
   std::vector<bool> used(model.columns.size(), form_of(model) == Form::opaque);
   visit_column_numbers(model, [&](const std::size_t& column) { used[column] = true; });
+  if (const auto* ensemble = std::get_if<Ensemble>(&model.form)) {
+    std::set<std::string> names;
+    for (const Model& member : ensemble->members) {
+      for (const auto& input : inputs_of(member)) names.insert(input->name);
+    }
+    for (std::size_t column = 0; column < used.size(); ++column)
+      used[column] = !model.columns[column]->formula && names.contains(model.columns[column]->name);
+  }
   for (std::size_t column = used.size(); column-- > 0;) {
-    if (!used[column]) continue;
-    for (const Factor& factor : model.columns[column]->factors) used[factor.column] = true;
+    if (!used[column] || !model.columns[column]->formula) continue;
+    for (const std::size_t earlier : columns_of(*model.columns[column]->formula)) used[earlier] = true;
   }
   std::vector<std::size_t> new_number(used.size());
   Variables kept;
@@ -125,10 +151,14 @@ void drop_unused_columns(Model& model) {
     if (!used[column]) continue;
     new_number[column] = kept.size();
     kept.push_back(model.columns[column]);
-    if (kept.back()->factors.empty()) continue;
-    Variable product = *kept.back();
-    for (Factor& factor : product.factors) factor.column = new_number[factor.column];
-    kept.back() = std::make_shared<Variable>(std::move(product));
+    if (!kept.back()->formula) continue;
+    Expression formula = *kept.back()->formula;
+    rewrite_nodes(formula, [&](Expression& node) {
+      node.column = node.operation == Operation::column ? new_number[node.column] : 0;
+    });
+    Variable derived = *kept.back();
+    derived.formula = std::make_shared<Expression>(std::move(formula));
+    kept.back() = std::make_shared<Variable>(std::move(derived));
   }
   model.columns = std::move(kept);
   visit_column_numbers(model, [&](std::size_t& column) { column = new_number[column]; });

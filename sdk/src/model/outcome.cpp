@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <assay/outcome.hpp>
+#include <assay/data/outcome.hpp>
 
 namespace assay {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <assay/rules.hpp>
-#include <assay/statistics.hpp>
+#include <assay/model/rules.hpp>
+#include <assay/util/statistics.hpp>
 #include <cmath>
 #include <numeric>
 

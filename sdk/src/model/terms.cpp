@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <assay/terms.hpp>
+#include <assay/model/terms.hpp>
 #include <cmath>
 
 namespace assay {
@@ -17,7 +17,13 @@ void add_effect(const Effect& effect, const Table& table, std::size_t row, std::
 double evaluate(const SumOfTerms& formula, const Table& table, std::size_t row) {
   double sum = formula.intercept.coefficients[0];
   for (const Effect& effect : formula.effects) add_effect(effect, table, row, {&sum, 1});
-  return sum;
+  return inverse_link(formula.link, sum);
+}
+
+double inverse_link(Link link, double sum) {
+  if (link == Link::identity) return sum;
+  const double odds = std::exp(std::clamp(sum, -widest_score, widest_score));
+  return link == Link::log ? odds : odds / (1 + odds);
 }
 
 std::size_t count_terms(const SumOfTerms& sum) {

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <assay/tree.hpp>
+#include <assay/model/tree.hpp>
 
 namespace assay {
 

@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <assay/error.hpp>
-#include <assay/model.hpp>
+#include <assay/model/model.hpp>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace assay {
 namespace {
 
 void require(bool holds, const char* otherwise) {
-  if (!holds) throw Error(std::string("the model is malformed: ") + otherwise);
+  if (!holds) throw Malformed(std::string("the model is malformed: ") + otherwise);
 }
 
 bool all_amounts(std::span<const double> numbers) {
@@ -30,17 +31,38 @@ class Checker {
     require(all_amounts(model_.costs), "a cost is negative or not finite");
     check_supported(model_.outcome);
     check(*model_.target);
-    for (std::size_t column = 0; column < model_.columns.size(); ++column) {
-      check(*model_.columns[column]);
-      for (const Factor& factor : model_.columns[column]->factors) {
-        require(factor.column < column && is_numeric(factor.column) && is_numeric(column),
-                "a product is not made of earlier numeric columns");
-        require(factor.power >= 1 && factor.power <= most_power, "a power is out of range");
-      }
+    Variables earlier;
+    for (const auto& column : model_.columns) {
+      check(*column);
+      if (column->formula) check_formula(*column, earlier);
+      earlier.push_back(column);
     }
   }
 
-  void operator()(const Tree& tree, bool may_be_packed = false) const {
+  void operator()(const Ensemble& ensemble) const {
+    require(!ensemble.members.empty() && ensemble.weights.size() == ensemble.members.size(),
+            "an ensemble needs members, and a weight for each");
+    require(ensemble.offsets.empty() || ensemble.offsets.size() == std::max<std::size_t>(classes_, 1),
+            "an ensemble's offsets do not fit the target");
+    const auto is_finite = [](double number) { return std::isfinite(number); };
+    require(std::ranges::all_of(ensemble.weights, is_finite) && std::ranges::all_of(ensemble.offsets, is_finite),
+            "an ensemble's weight or offset is not finite");
+    require(classes_ > 0 || ensemble.way != Ensemble::Way::votes, "models vote on a number");
+    if (ensemble.way == Ensemble::Way::average)
+      require(all_amounts(ensemble.weights) && std::ranges::max(ensemble.weights) > 0 && ensemble.offsets.empty(),
+              "an average needs positive weights and no offsets");
+    std::map<std::string, Type> types;
+    for (const auto& input : inputs_of(model_)) types[input->name] = input->type;
+    for (const Model& member : ensemble.members) {
+      check_well_formed(member);
+      require(member.target->levels == model_.target->levels, "a member has other classes than its ensemble");
+      for (const auto& input : inputs_of(member))
+        require(types.contains(input->name) && types[input->name] == input->type,
+                "a member reads a column that its ensemble lacks");
+    }
+  }
+
+  void operator()(const Tree& tree, const Forest* forest = nullptr) const {
     require(!tree.nodes.empty(), "the tree has no root");
     std::vector<bool> has_parent(tree.nodes.size());
     for (std::size_t i = 0; i < tree.nodes.size(); ++i) {
@@ -53,7 +75,10 @@ class Checker {
         require(tree.nodes[child].test.column == tree.nodes[tree.nodes[i].children[0]].test.column,
                 "a node's branches test different columns");
       }
-      if (may_be_packed && is_packed(tree))
+      if (forest != nullptr && !forest->starts.empty())
+        require(std::isfinite(tree.nodes[i].outcome.mean) && tree.nodes[i].outcome.classes.empty() && !is_packed(tree),
+                "a boosted tree's node has no finite score");
+      else if (forest != nullptr && is_packed(tree))
         check_packed(tree.nodes[i]);
       else
         check_answer(tree.nodes[i]);
@@ -65,6 +90,7 @@ class Checker {
     for (const Output& output : sum.outputs) {
       require(!output.scores || *output.scores < classes_, "an output's class is out of range");
     }
+    require(classes_ == 0 || sum.link == Link::identity, "a link is for a numeric target");
     require(sum.intercept.when.empty(), "the intercept has a condition");
     check(sum.intercept, sum.outputs.size());
     for (const Effect& effect : sum.effects) {
@@ -88,8 +114,12 @@ class Checker {
 
   void operator()(const Forest& forest) const {
     require(!forest.trees.empty(), "the forest has no tree");
+    require(forest.starts.empty() || forest.starts.size() == (classes_ > 2 ? classes_ : 1),
+            "a boosted forest's starts do not fit the target");
+    require(std::ranges::all_of(forest.starts, [](double start) { return std::isfinite(start); }),
+            "a start is not finite");
     for (const Tree& tree : forest.trees) {
-      (*this)(tree, true);
+      (*this)(tree, &forest);
       require(std::ranges::none_of(tree.nodes, [](const Node& node) { return node.formula.has_value(); }),
               "a forest holds a formula");
     }
@@ -102,6 +132,17 @@ class Checker {
  private:
   bool is_numeric(std::size_t column) const {
     return column < model_.columns.size() && model_.columns[column]->type == Type::numeric;
+  }
+
+  static void check_formula(const Variable& variable, const Variables& earlier) {
+    ValueType type = ValueType::number;
+    try {
+      type = type_of(*variable.formula, earlier);
+    } catch (const Error& error) {
+      throw Malformed("the model is malformed: in \"" + variable.name + "\", " + error.what());
+    }
+    require(variable.type == (type == ValueType::text ? Type::nominal : Type::numeric),
+            "a derived column has another type than its formula");
   }
 
   static void check(const Variable& variable) {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <assay/error.hpp>
+#include <assay/model/recipe.hpp>
 #include <assay/predict.hpp>
-#include <assay/recipe.hpp>
 #include <unordered_map>
 
 namespace assay {
@@ -39,16 +39,16 @@ Table align(const Model& model, const Table& table) {
   std::unordered_map<std::string_view, const Column*> by_name;
   for (const Column& column : table.columns) by_name.emplace(column.name(), &column);
   Table aligned{.rows = table.rows};
+  // Formulas see each new category by its own text.
+  Table with_texts{.rows = table.rows};
   for (const auto& variable : model.columns) {
-    if (!variable->factors.empty()) {
-      aligned.columns.push_back(multiply(variable->factors, aligned));
-      continue;
-    }
     const auto found = by_name.find(variable->name);
-    if (found == by_name.end()) {
+    if (!variable->formula && found == by_name.end())
       throw Error(fmt::format("the model uses column \"{}\", which the table lacks", variable->name));
-    }
-    aligned.columns.push_back(conformed(*variable, *found->second, form_of(model) != Form::opaque));
+    const Column column = variable->formula ? evaluate(*variable->formula, with_texts, variable->name) : *found->second;
+    aligned.columns.push_back(conformed(*variable, column, form_of(model) != Form::opaque));
+    with_texts.columns.push_back(variable->type == Type::ordered ? aligned.columns.back() : column);
+    if (variable->is_date && !column.variable().is_date) with_texts.columns.back() = column.renamed(*variable);
   }
   return aligned;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <assay/error.hpp>
-#include <assay/explain.hpp>
+#include <assay/model/explain.hpp>
 #include <assay/print.hpp>
 #include <assay/text.hpp>
 #include <cmath>

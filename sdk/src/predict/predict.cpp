@@ -27,7 +27,7 @@ class FormPredictor {
  public:
   FormPredictor(const Model& model, const Table& table, const Context& context, const Predictions& out)
       : model_(model),
-        table_(table),
+        table_(form_of(model) == Form::ensemble ? table : align(model, table)),
         context_(context),
         out_(out),
         width_(std::max<std::size_t>(1, out.class_count)),
@@ -55,7 +55,8 @@ class FormPredictor {
     const std::vector<double> shares = estimate_of({.outcome = model_.outcome});
     in_blocks([&](std::size_t begin, std::size_t end) {
       const std::vector<double> scores = scorer.scores(begin, end);
-      if (out_.class_count == 0) std::ranges::copy(scores, &answers_[begin]);
+      if (out_.class_count == 0)
+        std::ranges::transform(scores, &answers_[begin], [&](double score) { return inverse_link(sum.link, score); });
       for (std::size_t row = begin; row < end && out_.class_count > 0; ++row) {
         std::ranges::fill(answer(row), 0);
         for (std::size_t i = 0; i < outputs; ++i) {
@@ -84,7 +85,31 @@ class FormPredictor {
     });
   }
 
+  void operator()(const Ensemble& ensemble) const {
+    using Way = Ensemble::Way;
+    for (std::size_t i = 0; i < table_.rows * width_; ++i)
+      answers_[i] = ensemble.offsets.empty() ? 0 : ensemble.offsets[i % width_];
+    const double total = std::reduce(ensemble.weights.begin(), ensemble.weights.end());
+    for (std::size_t member = 0; member < ensemble.members.size(); ++member) {
+      const Predictions own = predict(ensemble.members[member], table_, context_);
+      const double weight = ensemble.weights[member] / (ensemble.way == Way::average ? total : 1);
+      const Buffer<double>& numbers = own.class_count == 0 ? own.values : own.probabilities;
+      const bool takes_logs = ensemble.way == Way::sum && own.class_count > 0;
+      if (ensemble.way == Way::votes) {
+        for (std::size_t row = 0; row < table_.rows; ++row) answer(row)[static_cast<Code>(own.values[row])] += weight;
+        continue;
+      }
+      for (std::size_t i = 0; i < numbers.size(); ++i)
+        answers_[i] += weight * (takes_logs ? std::log(std::max(numbers[i], least_probability)) : numbers[i]);
+    }
+    if (ensemble.way == Way::average)
+      decide(0, table_.rows);
+    else
+      decide_by_scores();
+  }
+
   void operator()(const Forest& forest) const {
+    if (!forest.starts.empty()) return add_boosted(forest);
     std::fill_n(answers_, table_.rows * width_, 0);
     const double share = 1 / static_cast<double>(forest.trees.size());
     for (const Tree& tree : forest.trees) {
@@ -129,6 +154,30 @@ class FormPredictor {
     for (std::size_t row = begin; row < end; ++row) out_.values[row] = value_of(answer(row));
   }
 
+  void decide_by_scores() const {
+    in_blocks([&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end && out_.class_count > 0; ++row) softmax(answer(row));
+      decide(begin, end);
+    });
+  }
+
+  void add_boosted(const Forest& forest) const {
+    const std::size_t first_output = width_ - forest.starts.size();
+    for (std::size_t row = 0; row < table_.rows; ++row) {
+      answer(row)[0] = 0;
+      std::ranges::copy(forest.starts, &answer(row)[first_output]);
+    }
+    for (std::size_t i = 0; i < forest.trees.size(); ++i) {
+      const Tree& tree = forest.trees[i];
+      double* sums = answers_ + first_output + i % forest.starts.size();
+      route_rows(tree, table_, context_, [&](std::size_t first, std::span<const std::uint32_t> leaves) {
+        for (std::size_t at = 0; at < leaves.size(); ++at)
+          sums[(first + at) * width_] += tree.nodes[leaves[at]].outcome.mean;
+      });
+    }
+    decide_by_scores();
+  }
+
   bool is_sound(std::size_t row) const {
     const double value = out_.values[row];
     if (out_.class_count == 0) return std::isfinite(value);
@@ -168,7 +217,7 @@ class FormPredictor {
   }
 
   const Model& model_;
-  const Table& table_;
+  Table table_;
   const Context& context_;
   const Predictions& out_;
   std::size_t width_;
@@ -183,8 +232,7 @@ std::vector<double> outputs_of(const SumOfTerms& sum, const Table& table) {
 
 Predictions predict(const Model& model, const Table& table, const Context& context) {
   Predictions predictions(table.rows, model.target->levels.size());
-  const Table aligned = align(model, table);
-  std::visit(FormPredictor(model, aligned, context, predictions), model.form);
+  std::visit(FormPredictor(model, table, context, predictions), model.form);
   return predictions;
 }
 

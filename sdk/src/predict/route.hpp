@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/tree.hpp>
+#include <assay/model/tree.hpp>
 
 namespace assay {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <assay/rules.hpp>
+#include <assay/model/rules.hpp>
 #include <bit>
 
 namespace assay {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/terms.hpp>
+#include <assay/model/terms.hpp>
 
 namespace assay {
 

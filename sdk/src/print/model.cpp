@@ -11,7 +11,8 @@ namespace assay {
 namespace {
 
 std::string form_text(const Forest& forest, const Model& /*model*/) {
-  return "The mean of " + counted(forest.trees.size(), "tree") + ": a yardstick, and too large to read.\n";
+  return (forest.starts.empty() ? "The mean of " : "The sum of ") + counted(forest.trees.size(), "tree") +
+         ": a yardstick, and too large to read.\n";
 }
 
 std::string form_text(const Opaque& opaque, const Model& /*model*/) {
@@ -21,18 +22,35 @@ std::string form_text(const Opaque& opaque, const Model& /*model*/) {
   return text;
 }
 
+std::string form_text(const Ensemble& ensemble, const Model& model) {
+  const bool has_classes = model.task() == Task::classification;
+  const std::array ways{"The weighted mean of their answers.",
+                        has_classes ? "A class's score is its start plus their weighted log probabilities of it."
+                                    : "The start plus the weighted sum of their answers.",
+                        "A class's score is its start plus the weights of those that predict it."};
+  std::string text = counted(ensemble.members.size(), "model") + ". " + ways.at(static_cast<std::size_t>(ensemble.way));
+  if (has_classes && ensemble.way != Ensemble::Way::average)
+    text += " The probabilities are in proportion to exp(score).";
+  std::vector<std::string> starts;
+  for (std::size_t i = 0; i < ensemble.offsets.size(); ++i)
+    starts.push_back((has_classes ? printable(model.target->levels[i]) + " " : "") +
+                     rounded_text(ensemble.offsets[i], 6));
+  if (ensemble.way != Ensemble::Way::average) text += " Start: " + (starts.empty() ? "0" : join(starts, ", ")) + ".";
+  text += "\n";
+  for (std::size_t i = 0; i < ensemble.members.size(); ++i) {
+    Model member = ensemble.members[i];
+    member.summaries.clear();
+    text += fmt::format("\nModel {}, of weight {}: {}", i + 1, rounded_text(ensemble.weights[i], 6), to_text(member));
+  }
+  return text;
+}
+
 constexpr std::size_t page_width = 160;
 
 /// What a reader must know besides the form, to get its answers by hand.
 std::string conventions(const Model& model) {
   std::set<std::string> lines;
-  for (const auto& column : model.columns) {
-    for (const Factor& factor : column->factors) {
-      if (std::isnan(factor.fill)) continue;
-      lines.insert(fmt::format("In a power or a product, a missing {} counts as {}.",
-                               model.columns[factor.column]->name, exact_text(factor.fill)));
-    }
-  }
+
   const auto* tree = std::get_if<Tree>(&model.form);
   const bool multiplies = form_of(model) == Form::terms || (tree != nullptr && tree->nodes.back().formula);
   for (const auto& column : model.columns) {
@@ -60,8 +78,12 @@ std::string conventions(const Model& model) {
 std::string heading(const Model& model) {
   std::vector<std::string> steps;
   for (const Value& step : model.steps) steps.push_back(step.map().at(0).first);
-  constexpr std::array<std::array<const char*, 2>, 5> units{
-      {{"leaf", "leaves"}, {"term", "terms"}, {"rule", "rules"}, {"leaf", "leaves"}, {"part", "parts"}}};
+  constexpr std::array<std::array<const char*, 2>, 6> units{{{"leaf", "leaves"},
+                                                             {"term", "terms"},
+                                                             {"rule", "rules"},
+                                                             {"leaf", "leaves"},
+                                                             {"part", "parts"},
+                                                             {"part", "parts"}}};
   const auto& unit = units.at(model.form.index());
   std::string text = fmt::format("{} from [{}]: {}, fitted on {}", model.target->name, join(steps, ", "),
                                  counted(size_of(model), unit[0], unit[1]), counted(model.outcome.rows, "row"));
@@ -91,10 +113,33 @@ std::string to_text(const Summary& summary, std::size_t precise_columns, int dig
   return printable(summary.title) + "\n" + grid_text(lines, "  ", number_text);
 }
 
+std::vector<std::string> definitions_of(const Model& model) {
+  const auto without_spaces = [](std::string text) {
+    std::erase(text, ' ');
+    return text;
+  };
+  std::vector<std::string> lines;
+  std::set<Operation> used;
+  for (const auto& column : model.columns) {
+    if (!column->formula) continue;
+    const std::string formula = to_text(*column->formula, model.columns);
+    if (without_spaces(formula) != without_spaces(column->name)) lines.push_back(column->name + " = " + formula);
+    visit_nodes(*column->formula, [&](const Expression& node) { used.insert(node.operation); });
+  }
+  if (used.contains(Operation::above) || used.contains(Operation::below))
+    lines.emplace_back(
+        "above(x, a) is how far x is above a, and else 0. above(x, a, b) stops growing at x = b. below() is the same "
+        "downwards.");
+  return lines;
+}
+
 std::string to_text(const Model& model) {
   std::string text = heading(model) + "\n";
   text += std::visit([&](const auto& form) { return form_text(form, model); }, model.form);
   text += conventions(model);
+  const std::vector<std::string> definitions = definitions_of(model);
+  if (!definitions.empty()) text += "\nDerived columns\n";
+  for (const std::string& definition : definitions) text += "  " + printable(definition) + "\n";
   for (Summary summary : model.summaries) {
     constexpr std::size_t most_rows = 60;
     const std::size_t hidden = summary.rows.size() - std::min(summary.rows.size(), most_rows);

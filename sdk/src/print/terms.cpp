@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <assay/print.hpp>
-#include <assay/statistics.hpp>
 #include <assay/text.hpp>
+#include <assay/util/statistics.hpp>
 #include <cmath>
 
 namespace assay {
@@ -15,7 +15,7 @@ using Meaning = SumOfTerms::Meaning;
 Summary inference_table(const SumOfTerms& sum, std::size_t output, const Variables& columns) {
   const bool odds = sum.meaning == Meaning::log_odds;
   Summary table{sum.outputs[output].name,
-                {"term", "coefficient", "std error", std::isinf(sum.freedom) ? "z" : "t", "p"}};
+                {"term", "coefficient", "std error", std::isinf(sum.degrees_of_freedom) ? "z" : "t", "p"}};
   if (odds) table.header.emplace_back("odds ratio");
   table.header.insert(table.header.end(), {"95% low", "95% high"});
   for (const auto& [name, term] : named_terms(sum, columns)) {
@@ -137,7 +137,8 @@ std::string formula_text(const SumOfTerms& formula, const Variables& columns, in
                           rounded_text(std::abs(term.coefficients[0]), digits), effect.times ? name : "[" + name + "]");
     }
   }
-  return text;
+  if (formula.link == Link::identity) return text;
+  return formula.link == Link::log ? "exp(" + text + ")" : "1 / (1 + exp(-(" + text + ")))";
 }
 
 std::string form_text(const SumOfTerms& sum, const Model& model) {
@@ -146,6 +147,8 @@ std::string form_text(const SumOfTerms& sum, const Model& model) {
   if (model.task() == Task::regression && count_terms(sum) <= 12) {
     parts.push_back(printable(model.target->name + " = " + formula_text(sum, model.columns, digits + 1)) + "\n");
   }
+  if (sum.link != Link::identity)
+    parts.emplace_back(sum.link == Link::log ? "The answer is exp(sum).\n" : "The answer is 1 / (1 + exp(-sum)).\n");
   const auto has_errors = [](const Effect& effect) {
     return std::ranges::any_of(effect.terms, [](const Term& term) { return !term.errors.empty(); });
   };

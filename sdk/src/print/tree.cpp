@@ -37,22 +37,6 @@ std::string support_text(const Node& node, const Model& model) {
   return fmt::format("{}, {}% right", rows, rounded_text(100 * right / outcome.weight, 3));
 }
 
-/// Where a negative test leaves just one known category, names it.
-std::string remaining_category(const Tree& tree, const std::vector<std::size_t>& parents, std::size_t node,
-                               const Model& model) {
-  const Condition& test = tree.nodes[node].test;
-  if (test.test != Condition::Test::except || test.levels.empty() || model.columns[test.column]->notation.is_partial)
-    return "";
-  const Conjunction path = path_to(tree, parents, node);
-  const Condition& merged = *std::ranges::find(path, test.column, &Condition::column);
-  const auto& levels = model.columns[test.column]->levels;
-  const bool among = merged.test == Condition::Test::among;
-  if ((among ? merged.levels.size() : levels.size() - merged.levels.size()) != 1) return "";
-  Code level = 0;
-  while (!merged.holds(level)) ++level;
-  return " [" + levels[level] + "]";
-}
-
 }  // namespace
 
 std::string answer_text(const Node& node, const Model& model) {
@@ -64,7 +48,6 @@ std::string answer_text(const Node& node, const Model& model) {
 }
 
 std::string form_text(const Tree& tree, const Model& model) {
-  const std::vector<std::size_t> parents = parents_of(tree);
   std::vector<std::size_t> depths(tree.nodes.size());
   std::string text;
   for (const std::size_t index : preorder(tree)) {
@@ -73,9 +56,7 @@ std::string form_text(const Tree& tree, const Model& model) {
     if (index == 0 && !node.is_leaf()) continue;
     std::string line;
     for (std::size_t level = 1; level < depths[index]; ++level) line += "|   ";
-    line += index == 0 ? "always"
-                       : to_text(node.test, *model.columns[node.test.column]) +
-                             remaining_category(tree, parents, index, model);
+    line += index == 0 ? "always" : to_text(node.test, *model.columns[node.test.column]);
     if (node.is_leaf()) line += fmt::format(": {} ({})", answer_text(node, model), support_text(node, model));
     if (node.is_leaf() && node.formula) line += small_print(*node.formula, model);
     text += printable(line) + "\n";

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #include <date/date.h>
 
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/text.hpp>
 #include <cmath>
 #include <regex>

@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <assay/column.hpp>
+#include <assay/data/column.hpp>
 #include <assay/error.hpp>
 #include <string_view>
 #include <utility>

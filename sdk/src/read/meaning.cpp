@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <assay/cells.hpp>
-#include <assay/meaning.hpp>
+#include <assay/data/cells.hpp>
+#include <assay/data/meaning.hpp>
 #include <assay/text.hpp>
 #include <map>
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/text.hpp>
 #include <charconv>
 #include <cmath>

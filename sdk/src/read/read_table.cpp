@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/text.hpp>
 #include <cmath>
 #include <map>

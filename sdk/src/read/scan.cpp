@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/error.hpp>
-#include <assay/memory.hpp>
 #include <assay/text.hpp>
+#include <assay/util/memory.hpp>
 #include <cstring>
 #include <exception>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/source.hpp>
+#include <assay/data/source.hpp>
 
 #include "dictionary.hpp"
 

@@ -3,7 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/text.hpp>
 #include <cstdlib>
 #include <memory>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <assay/variable.hpp>
+#include <assay/data/variable.hpp>
 #include <optional>
 #include <string_view>
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/error.hpp>
 #include <assay/stored_source.hpp>
 #include <assay/text.hpp>

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/error.hpp>
 #include <mutex>
 

@@ -1,7 +1,7 @@
 // One scale for a column of percentages or of money.
 #include <fmt/core.h>
 
-#include <assay/cells.hpp>
+#include <assay/data/cells.hpp>
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 #include <cmath>

@@ -37,7 +37,7 @@ std::size_t compare_with_cuts(std::span<const double> cells, std::span<const dou
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <assay/grid.hpp>
+#include <assay/util/grid.hpp>
 
 namespace assay {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/recipe.hpp>
+#include <assay/model/recipe.hpp>
 
 namespace assay {
 

@@ -1,4 +1,4 @@
-#include <assay/grid.hpp>
+#include <assay/util/grid.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "recipe/grid.cpp"

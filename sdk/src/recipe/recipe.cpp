@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <assay/error.hpp>
-#include <assay/recipe.hpp>
+#include <assay/model/recipe.hpp>
 #include <assay/text.hpp>
 #include <cmath>
 #include <numeric>
@@ -13,11 +13,12 @@ namespace assay {
 namespace {
 
 void require(bool holds, const char* otherwise) {
-  if (!holds) throw Error(std::string("the recipe is malformed: ") + otherwise);
+  if (!holds) throw Malformed(std::string("the recipe is malformed: ") + otherwise);
 }
 
 struct Deriver {
   const Table& table;
+  const Context& context;
 
   const Column& input(std::size_t column) const {
     require(column < table.width(), "a column is out of range");
@@ -72,7 +73,17 @@ struct Deriver {
       require(input(factor.column).is_numeric() && factor.power >= 1 && factor.power <= most_power,
               "a factor must be a positive power of a numeric column");
     }
-    return multiply(product.factors, table);
+    const Derived derived = derived_from(product, table.variables());
+    Column column = (*this)(derived);
+    if (count_undefined(derived.expression, table, column) > 0)
+      throw Error(fmt::format("{} is too large for a number; rescale the column", derived.name));
+    return column;
+  }
+
+  Column operator()(const Derived& derived) const try {
+    return evaluate(derived.expression, table, derived.name, context);
+  } catch (const Error& error) {
+    throw Malformed(fmt::format("the recipe is malformed: in \"{}\", {}", derived.name, error.what()));
   }
 };
 
@@ -96,31 +107,90 @@ Recipe keep_all(const Sample& sample) {
 Table apply(const Recipe& recipe, const Table& table, const Context& context) {
   std::vector<std::optional<Column>> made(recipe.columns.size());
   context.sized_for(table.rows * made.size()).parallel_for(made.size(), [&](std::size_t i) {
-    made[i] = std::visit(Deriver{table}, recipe.columns[i]);
+    made[i] = std::visit(Deriver{table, context}, recipe.columns[i]);
   });
   Table result{.rows = table.rows};
   for (auto& column : made) result.columns.push_back(std::move(column).value());
   return result;
 }
 
-Column multiply(const std::vector<Factor>& factors, const Table& table) {
-  const Buffer<double> cells(table.rows);
-  std::ranges::fill(cells, 1);
+void put(Recipe& recipe, const Sample& sample, Derived derived) {
+  const auto is_namesake = [&](const Derivation& derivation) {
+    if (const auto* keep = std::get_if<Keep>(&derivation)) return sample.inputs[keep->column].name() == derived.name;
+    return std::holds_alternative<Derived>(derivation) && std::get<Derived>(derivation).name == derived.name;
+  };
+  const auto place = std::ranges::find_if(recipe.columns, is_namesake);
+  if (place == recipe.columns.end())
+    recipe.columns.emplace_back(std::move(derived));
+  else
+    *place = std::move(derived);
+}
+
+Sample apply(const Recipe& recipe, Sample sample, const Context& context) {
+  const std::shared_ptr<const Table> unselected =
+      sample.unselected || !recipe.used_target ? sample.unselected : std::make_shared<Table>(sample.inputs);
+  if (recipe.rows) {
+    const auto levels_of = [](const Column& column) { return std::pair(column.is_numeric(), column.level_count()); };
+    require(recipe.rows->rows() > 0 && recipe.rows->rows() == recipe.rows->inputs.rows,
+            "its training rows are none, or of uneven length");
+    require(std::ranges::equal(recipe.rows->inputs.columns, sample.inputs.columns, {}, levels_of, levels_of),
+            "its training rows have other columns");
+    sample = *recipe.rows;
+  }
+  sample.unselected = unselected;
+  sample.inputs = apply(recipe, sample.inputs, context);
+  for (const auto& [position, cells] : recipe.training_cells) {
+    require(position < sample.inputs.width() && cells.size() == sample.rows() && cells.is_numeric() &&
+                sample.inputs[position].is_numeric(),
+            "its training cells do not fit");
+    sample.inputs.columns[position] = cells.renamed(sample.inputs[position].variable());
+  }
+  return sample;
+}
+
+Derived derived_from(const Product& product, const Variables& columns) {
+  Expression whole = call(Operation::multiply, {});
   std::vector<std::string> names;
-  for (const Factor& factor : factors) {
-    const Column& column = table[factor.column];
-    const std::string name = column.variable().factors.empty() ? column.name() : "(" + column.name() + ")";
-    names.push_back(factor.power == 1 ? column.name() : fmt::format("{}^{}", name, factor.power));
-    for (std::size_t row = 0; row < table.rows; ++row) {
-      const double cell = std::isnan(column.numbers()[row]) ? factor.fill : column.numbers()[row];
-      cells[row] *= factor.power == 1 ? cell : std::pow(cell, factor.power);
-    }
+  for (const auto& [column, power, fill] : product.factors) {
+    const std::string& name = columns.at(column)->name;
+    const bool needs_brackets = name.find_first_of("*^") != std::string::npos;
+    names.push_back(power == 1 ? name : fmt::format("{}^{}", needs_brackets ? "(" + name + ")" : name, power));
+    const Expression base =
+        std::isnan(fill) ? column_at(column) : call(Operation::coalesce, {column_at(column), constant(fill)});
+    whole.arguments.push_back(power == 1 ? base : call(Operation::power, {base, constant(power)}));
   }
-  Variable variable{.name = join(names, "*"), .factors = factors};
-  if (std::ranges::any_of(cells, [](double cell) { return std::isinf(cell); })) {
-    throw Error(fmt::format("{} is too large for a number; rescale the column", variable.name));
+  const bool is_power = whole.arguments.size() == 1 && product.factors[0].power > 1;
+  return {join(names, "*"), is_power ? whole.arguments[0] : whole};
+}
+
+std::vector<Derived> parse_formulas(const Value& formulas, const Variables& columns) {
+  constexpr std::size_t most_nodes = 1'000'000;  // Formulas that repeat each other could double at every step.
+  Table visible;
+  std::vector<Expression> meanings;
+  for (const auto& column : columns) {
+    meanings.push_back(column_at(visible.width()));
+    visible.columns.emplace_back(column, 0, nullptr);
   }
-  return {std::make_shared<Variable>(std::move(variable)), cells.size(), cells.memory()};
+  std::vector<Derived> all;
+  for (const auto& [name, text] : formulas.map()) {
+    Expression expression = parse_expression(text.text(), visible.variables());
+    const Column empty = evaluate(expression, visible, name);
+    std::size_t nodes = 0;
+    rewrite_nodes(expression, [&](Expression& node) {
+      if (node.operation != Operation::column) return;
+      node = Expression(meanings[node.column]);
+      visit_nodes(node, [&](const Expression& /*part*/) { ++nodes; });
+      if (nodes > most_nodes) throw Error("the formulas are too long; divide them among several steps");
+    });
+    type_of(expression, columns);
+    const std::size_t position = visible.find(name).value_or(visible.width());
+    visible.columns.resize(std::max(visible.width(), position + 1), empty);
+    visible.columns[position] = empty;
+    meanings.resize(visible.width());
+    meanings[position] = expression;
+    all.push_back({name, std::move(expression)});
+  }
+  return all;
 }
 
 }  // namespace assay

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <assay/column.hpp>
+#include <assay/data/column.hpp>
 #include <atomic>
 #include <bit>
 #include <cmath>
@@ -53,7 +53,7 @@ Buffer<Row> filter_order(std::span<const Row> order, std::size_t size, std::span
 }
 
 template <class T>
-std::shared_ptr<const void> gather(std::span<const T> cells, std::span<const Row> rows) {
+std::shared_ptr<const void> cells_at(std::span<const T> cells, std::span<const Row> rows) {
   const Buffer<T> taken(rows.size());
   std::ranges::transform(rows, taken.begin(), [cells](Row row) { return cells[row]; });
   return taken.memory();
@@ -131,15 +131,10 @@ std::span<const Row> Column::order() const {
 
 Column Column::take(const RowSet& rows) const {
   if (rows.size() == size_) return *this;
-  std::shared_ptr<const void> cells;
-  if (rows.is_range()) {
-    cells = {cells_, bytes().data() + bytes().size() / size_ * rows.rows().front()};
-  } else if (is_numeric()) {
-    cells = gather(numbers(), rows.rows());
-  } else {
-    cells = codes().visit([&](auto all) { return gather(all, rows.rows()); });
-  }
-  Column taken(variable_, rows.size(), std::move(cells), may_miss_);
+  const auto range = [&] {
+    return std::shared_ptr<const void>(cells_, bytes().data() + bytes().size() / size_ * rows.rows().front());
+  };
+  Column taken = rows.is_range() ? Column(variable_, rows.size(), range(), may_miss_) : gather(rows.rows());
   if (is_numeric()) taken.ordering_->taken_from.emplace(*this, rows);
   return taken;
 }
@@ -149,6 +144,25 @@ Column Column::recode(std::shared_ptr<const Variable> variable, std::span<const 
     codes().visit(
         [&](auto old) { std::ranges::transform(old, cells.begin(), [&](Code code) { return new_codes[code]; }); });
   });
+}
+
+Column Column::gather(std::span<const Row> rows) const {
+  const auto at_rows = [&](auto all) { return cells_at(all, rows); };
+  return {variable_, rows.size(), is_numeric() ? at_rows(numbers()) : codes().visit(at_rows), may_miss_};
+}
+
+Column Column::with_levels(std::span<const Code> levels) const {
+  const auto variable = std::make_shared<Variable>(*variable_);
+  variable->levels.clear();
+  std::vector<Code> new_codes(level_count_ + 1, static_cast<Code>(levels.size()));
+  for (const Code level : levels) {
+    new_codes[level] = static_cast<Code>(variable->levels.size());
+    variable->levels.push_back(variable_->levels[level]);
+  }
+  auto& spellings = variable->notation.spellings;
+  for (auto& spelling : spellings) spelling.second = new_codes[spelling.second];
+  std::erase_if(spellings, [&](const auto& spelling) { return spelling.second == levels.size(); });
+  return recode(variable, new_codes);
 }
 
 }  // namespace assay

@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <assay/data/sample.hpp>
 #include <assay/error.hpp>
-#include <assay/model.hpp>
-#include <assay/sample.hpp>
+#include <assay/model/model.hpp>
 #include <assay/text.hpp>
 #include <cmath>
 #include <numeric>
@@ -66,21 +66,55 @@ Outcome summarize(const Sample& sample, const Rows& rows) {
 
 }  // namespace
 
-Sample Sample::take(const RowSet& chosen, const Context& context) const {
+namespace {
+
+template <class Pick>
+Sample with_rows(const Sample& sample, Table inputs, const Pick& pick) {
   const auto part = [&](const std::optional<Column>& column) {
-    return column ? std::optional(column->take(chosen)) : std::nullopt;
+    return column ? std::optional(pick(*column)) : std::nullopt;
   };
-  return {inputs.take(chosen, context),
-          target.take(chosen),
-          part(weights),
-          part(groups),
-          positive,
-          costs,
-          nullptr,
-          part(times),
-          part(duplicates),
-          has_relative_weights,
-          part(frequencies)};
+  return {.inputs = std::move(inputs),
+          .target = pick(sample.target),
+          .weights = part(sample.weights),
+          .groups = part(sample.groups),
+          .positive = sample.positive,
+          .costs = sample.costs,
+          .times = part(sample.times),
+          .duplicates = part(sample.duplicates),
+          .has_relative_weights = sample.has_relative_weights,
+          .frequencies = part(sample.frequencies),
+          .monotone = sample.monotone};
+}
+
+}  // namespace
+
+int Sample::direction(std::size_t input) const {
+  const auto found = monotone.find(inputs[input].name());
+  return found == monotone.end() ? 0 : found->second;
+}
+
+Sample Sample::take(const RowSet& chosen, const Context& context) const {
+  return with_rows(*this, inputs.take(chosen, context), [&](const Column& column) { return column.take(chosen); });
+}
+
+Sample Sample::gather(std::span<const Row> chosen) const {
+  Table some{.rows = chosen.size()};
+  for (const Column& column : inputs.columns) some.columns.push_back(column.gather(chosen));
+  return with_rows(*this, std::move(some), [&](const Column& column) { return column.gather(chosen); });
+}
+
+Sample Sample::reweighted(std::span<const double> factors) const {
+  std::vector<Row> kept;
+  std::vector<double> products;
+  for (Row row = 0; row < rows(); ++row) {
+    if (factors[row] <= 0) continue;
+    kept.push_back(row);
+    products.push_back(weight(row) * factors[row]);
+  }
+  Sample sample = take(RowSet(std::move(kept)), Context());
+  sample.weights = Column::of_numbers("weight", products);
+  sample.has_relative_weights = true;
+  return sample;
 }
 
 Outcome outcome_of(const Sample& sample) {
@@ -90,7 +124,7 @@ Outcome outcome_of(const Sample& sample) {
 Outcome outcome_of(const Sample& sample, std::span<const Row> rows) { return summarize(sample, rows); }
 
 void frame(Model& model, const Sample& sample) {
-  model.columns = sample.inputs.variables();
+  if (model.columns.empty()) model.columns = sample.inputs.variables();
   model.target = sample.target.shared_variable();
   model.outcome = outcome_of(sample);
   model.positive = sample.positive;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/column.hpp>
+#include <assay/data/column.hpp>
 
 namespace assay {
 

@@ -1,4 +1,4 @@
-#include <assay/table.hpp>
+#include <assay/data/table.hpp>
 
 namespace assay {
 

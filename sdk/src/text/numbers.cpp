@@ -67,4 +67,8 @@ std::string cell_text(double cell, const Variable& variable) {
   return variable.is_date ? date_text(cell, variable.calendar) : exact_text(cell);
 }
 
+double rounded(double number, int digits) {
+  return std::strtod(fmt::format("{:.{}g}", number, digits).c_str(), nullptr);
+}
+
 }  // namespace assay

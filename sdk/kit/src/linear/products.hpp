@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// The kernel reads whole tiles of columns and whole vectors of rows, so both must be padded with zeros.
@@ -21,3 +22,4 @@ struct Block {
 void add_products(const Block& block, std::size_t leading, double* sums, std::size_t sums_stride);
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <assay/kit/linear.hpp>
-#include <assay/statistics.hpp>
+#include <assay/util/statistics.hpp>
 
 namespace assay::kit {
 namespace {
@@ -28,9 +28,11 @@ class Selection {
   double ratio(std::size_t j) const {
     return is_in_[j] ? problem_.total(j, j) / problem_.within(j, j) : problem_.within(j, j) / problem_.total(j, j);
   }
-  double freedom(std::size_t j) const { return problem_.freedom - count_ + (is_in_[j] ? 1 : 0); }
-  double f(std::size_t j) const { return std::max(0.0, 1 / ratio(j) - 1) * freedom(j) / problem_.hypothesis; }
-  double p(std::size_t j) const { return f_test_p(f(j), problem_.hypothesis, freedom(j)); }
+  double degrees_of_freedom(std::size_t j) const { return problem_.degrees_of_freedom - count_ + (is_in_[j] ? 1 : 0); }
+  double f(std::size_t j) const {
+    return std::max(0.0, 1 / ratio(j) - 1) * degrees_of_freedom(j) / problem_.hypothesis;
+  }
+  double p(std::size_t j) const { return f_test_p(f(j), problem_.hypothesis, degrees_of_freedom(j)); }
   double lambda() const { return lambda_; }
 
   void toggle(std::size_t j) {
@@ -62,7 +64,7 @@ class Selection {
 
  private:
   bool may_enter(std::size_t j) const {
-    return freedom(j) >= 1 && problem_.total(j, j) > 1e-9 * sizes_[j] &&
+    return degrees_of_freedom(j) >= 1 && problem_.total(j, j) > 1e-9 * sizes_[j] &&
            problem_.within(j, j) > 1e-12 * within_sizes_[j];
   }
 

@@ -1,5 +1,5 @@
 #include <assay/kit/bits.hpp>
-#include <assay/rules.hpp>
+#include <assay/model/rules.hpp>
 
 namespace assay::kit {
 namespace {

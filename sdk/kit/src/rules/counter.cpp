@@ -5,7 +5,7 @@ namespace {
 
 class PackingCounter final : public Counter {
  public:
-  PackingCounter(const Panels& panels, const Frame& frame, std::size_t length)
+  PackingCounter(const Panels& panels, const SearchRows& frame, std::size_t length)
       : panels_(panels), whole_(frame), parts_(length) {}
 
   void narrow(std::size_t left, std::size_t column, Pattern event, const Counts& /*whole*/, Counts& part) override {
@@ -19,23 +19,23 @@ class PackingCounter final : public Counter {
   }
 
  private:
-  const Frame& frame(std::size_t left) const { return left == parts_.size() ? whole_ : parts_[left]; }
+  const SearchRows& frame(std::size_t left) const { return left == parts_.size() ? whole_ : parts_[left]; }
 
   const Panels& panels_;
-  const Frame& whole_;
-  std::vector<Frame> parts_;
+  const SearchRows& whole_;
+  std::vector<SearchRows> parts_;
   std::vector<Word> mask_;
 };
 
 }  // namespace
 
-void Counts::count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base) {
+void Counts::count(const SearchRows& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base) {
   count_bases(frame, mask, mask_stride, first_base, panels_->bases, of(0) + first_base, size_, classes_);
   const Summand counted{of(0) + first_base, size_, 1};
   add_up({&counted, 1}, panels_->bases - first_base, of(0) + first_base, size_, classes_);
 }
 
-void Counts::count_all(const Frame& frame) {
+void Counts::count_all(const SearchRows& frame) {
   count(frame, &every_row, 0, frame.first_base);
   std::vector<double> weights(classes_ + 1);
   for (const Segment& segment : frame.segments) {
@@ -45,7 +45,7 @@ void Counts::count_all(const Frame& frame) {
   for (std::size_t c = 0; c <= classes_; ++c) set_all(c, static_cast<float>(weights[c]));
 }
 
-std::unique_ptr<Counter> packing_counter(const Panels& panels, const Frame& frame, std::size_t length) {
+std::unique_ptr<Counter> packing_counter(const Panels& panels, const SearchRows& frame, std::size_t length) {
   return std::make_unique<PackingCounter>(panels, frame, length);
 }
 

@@ -5,6 +5,7 @@
 
 #include "rules/frame.hpp"
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// The counts of every base, for each class and last for all of them.
@@ -21,8 +22,8 @@ class Counts {
   }
 
   /// Counts the frame's rows that are set in a mask, whose words lie `mask_stride` apart.
-  void count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base);
-  void count_all(const Frame& frame);
+  void count(const SearchRows& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base);
+  void count_all(const SearchRows& frame);
 
   void set_all(std::size_t then, float weight) { std::fill_n(of(then) + panels_->all(), panel_columns, weight); }
 
@@ -44,7 +45,7 @@ class Counter {
   virtual void count_within(std::size_t base, std::size_t column, Counts& part) = 0;
 };
 
-std::unique_ptr<Counter> packing_counter(const Panels& panels, const Frame& frame, std::size_t length);
+std::unique_ptr<Counter> packing_counter(const Panels& panels, const SearchRows& frame, std::size_t length);
 
 /// The counts of all conjunctions of bases on some rows, up to a length.
 struct Cube {
@@ -58,9 +59,11 @@ struct Cube {
 /// is that bound, as a share of a class.
 bool cubes_pay(const Panels& panels, const Counts& counts, std::size_t length, double least_share);
 /// The counts must be exact in single precision, since they are subtracted.
-Cube cube_of(const Panels& panels, const Frame& frame, std::size_t classes, std::size_t length, const Context& context);
+Cube cube_of(const Panels& panels, const SearchRows& frame, std::size_t classes, std::size_t length,
+             const Context& context);
 /// `shorter` is the frame's cube for `length - 1`.
-std::unique_ptr<Counter> cube_counter(const Panels& panels, const Frame& frame, std::size_t classes, std::size_t length,
-                                      const Cube& shorter);
+std::unique_ptr<Counter> cube_counter(const Panels& panels, const SearchRows& frame, std::size_t classes,
+                                      std::size_t length, const Cube& shorter);
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

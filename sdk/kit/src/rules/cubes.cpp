@@ -16,7 +16,8 @@ class CubeBuilder {
   CubeBuilder(const Panels& panels, std::size_t classes, std::size_t length)
       : panels_(panels), classes_(classes), parts_(length + 1) {}
 
-  void count(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base, Cube& cube) const {
+  void count(const SearchRows& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
+             Cube& cube) const {
     const std::size_t bases = panels_.bases - first_base;
     cube.first_base = first_base;
     cube.counts.resize(classes_ * bases + panel_columns);
@@ -24,7 +25,7 @@ class CubeBuilder {
   }
 
   /// Makes the cubes within the bases of one column of `cube`.
-  void divide(const Frame& frame, std::size_t column, std::size_t length, Cube& cube) {
+  void divide(const SearchRows& frame, std::size_t column, std::size_t length, Cube& cube) {
     const Panel& panel = panels_.panel(column);
     for (std::size_t i = 0; i < panel.bases_each; ++i) {
       const std::size_t base = panels_.first_base_from(column) + i * panel.columns;
@@ -32,13 +33,13 @@ class CubeBuilder {
     }
   }
 
-  void build(const Frame& frame, std::size_t base, std::size_t column, std::size_t length, Cube& cube) {
+  void build(const SearchRows& frame, std::size_t base, std::size_t column, std::size_t length, Cube& cube) {
     const std::size_t first_base = panels_.first_base_from(column + 1);
     if (length == 1) return count(frame, frame.at(0, base), frame.stride, first_base, cube);
     const auto own = static_cast<std::uint32_t>(base);
     cube.is_complement = 2 * mask_of(panels_, frame, {own, panels_.none(), panels_.none()}, 0, mask_) > frame.rows();
     if (cube.is_complement) mask_of(panels_, frame, {panels_.all(), own, panels_.none()}, 0, mask_);
-    Frame& part = parts_[length];
+    SearchRows& part = parts_[length];
     project(frame, mask_.data(), first_base, panels_.bases, part);
     count(part, &every_row, 0, first_base, cube);
     cube.within.resize(panels_.bases - first_base);
@@ -48,13 +49,14 @@ class CubeBuilder {
  private:
   const Panels& panels_;
   std::size_t classes_;
-  std::vector<Frame> parts_;
+  std::vector<SearchRows> parts_;
   std::vector<Word> mask_;
 };
 
 class CubeCounter final : public Counter {
  public:
-  CubeCounter(const Panels& panels, const Frame& frame, std::size_t classes, std::size_t length, const Cube& shorter)
+  CubeCounter(const Panels& panels, const SearchRows& frame, std::size_t classes, std::size_t length,
+              const Cube& shorter)
       : panels_(panels), frame_(frame), builder_(panels, classes, length), sums_(length + 1) {
     sums_.back() = {{&shorter, 1}};
   }
@@ -120,7 +122,7 @@ class CubeCounter final : public Counter {
   }
 
   const Panels& panels_;
-  const Frame& frame_;
+  const SearchRows& frame_;
   CubeBuilder builder_;
   std::vector<Sum> sums_;  ///< The rows of each level.
   std::vector<std::pair<std::optional<std::size_t>, Cube>> firsts_;
@@ -155,7 +157,7 @@ bool cubes_pay(const Panels& panels, const Counts& counts, std::size_t length, d
          in_rarer_sides < 0.7 * in_events && std::pow(in_events / events / all, longest - 1) >= least_share;
 }
 
-Cube cube_of(const Panels& panels, const Frame& frame, std::size_t classes, std::size_t length,
+Cube cube_of(const Panels& panels, const SearchRows& frame, std::size_t classes, std::size_t length,
              const Context& context) {
   Cube cube{.within = std::vector<Cube>(panels.bases)};
   CubeBuilder(panels, classes, length).count(frame, &every_row, 0, 0, cube);
@@ -166,8 +168,8 @@ Cube cube_of(const Panels& panels, const Frame& frame, std::size_t classes, std:
   return cube;
 }
 
-std::unique_ptr<Counter> cube_counter(const Panels& panels, const Frame& frame, std::size_t classes, std::size_t length,
-                                      const Cube& shorter) {
+std::unique_ptr<Counter> cube_counter(const Panels& panels, const SearchRows& frame, std::size_t classes,
+                                      std::size_t length, const Cube& shorter) {
   return std::make_unique<CubeCounter>(panels, frame, classes, length, shorter);
 }
 

@@ -44,12 +44,12 @@ double coarse_weight(double weight) {
   return std::ldexp(std::round(fraction / coarse_error) * coarse_error, exponent);
 }
 
-std::size_t Frame::rows() const {
+std::size_t SearchRows::rows() const {
   return std::transform_reduce(segments.begin(), segments.end(), std::size_t{0}, std::plus(),
                                std::mem_fn(&Segment::rows));
 }
 
-Frame frame_of(const Sample& sample, const Panels& panels, const Context& context) {
+SearchRows frame_of(const Sample& sample, const Panels& panels, const Context& context) {
   std::map<std::pair<Code, double>, std::vector<Row>> alike;
   std::vector<decltype(alike)::pointer> last(sample.class_count());
   const Codes classes = sample.target.codes();
@@ -59,7 +59,7 @@ Frame frame_of(const Sample& sample, const Panels& panels, const Context& contex
     if (kind == nullptr || kind->first.second != weight) kind = &*alike.try_emplace({classes[row], weight}).first;
     kind->second.push_back(row);
   }
-  Frame frame{.stride = panels.bases};
+  SearchRows frame{.stride = panels.bases};
   std::vector<std::span<const Row>> rows_by_word;
   for (const auto& [kind, rows] : alike) {
     frame.segments.push_back({frame.words(), rows.size(), kind.first, static_cast<float>(kind.second)});

@@ -7,6 +7,7 @@
 
 #include <assay/kit/rule_search.hpp>
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 using Word = std::uint32_t;
@@ -66,7 +67,7 @@ struct Segment {
 };
 
 /// Some rows, for the bases from `first_base` on. Each word of all the bases lies together.
-struct Frame {
+struct SearchRows {
   std::vector<Segment> segments;
   std::vector<Word> bits;
   std::size_t first_base = 0;
@@ -77,18 +78,18 @@ struct Frame {
   const Word* at(std::size_t word, std::size_t base) const { return &bits[word * stride + base - first_base]; }
 };
 
-Frame frame_of(const Sample& sample, const Panels& panels, const Context& context);
+SearchRows frame_of(const Sample& sample, const Panels& panels, const Context& context);
 
 /// Sets `mask` to the frame's rows on which the event holds, and returns how many they are.
-std::size_t mask_of(const Panels& panels, const Frame& frame, Pattern event, std::size_t shift,
+std::size_t mask_of(const Panels& panels, const SearchRows& frame, Pattern event, std::size_t shift,
                     std::vector<Word>& mask);
 
 /// Makes `part` the rows of `whole` that are set in `mask`, packed together.
-void project(const Frame& whole, const Word* mask, std::size_t first_base, std::size_t bases, Frame& part);
+void project(const SearchRows& whole, const Word* mask, std::size_t first_base, std::size_t bases, SearchRows& part);
 
 /// Sets `counts[class * counts_stride + base - first_base]` to the weight of the rows that are in the base and set in a
 /// mask, whose words lie `mask_stride` apart. It writes the classes in order, each up to a vector too far.
-void count_bases(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
+void count_bases(const SearchRows& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
                  std::size_t bases, float* counts, std::size_t counts_stride, std::size_t classes);
 
 struct Summand {
@@ -121,3 +122,4 @@ void sift(const Panels& panels, std::size_t first_column, const float* own, cons
 void combine(const float* plus, const float* minus, const float* again, std::size_t first, std::size_t end, float* out);
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

@@ -29,7 +29,7 @@ HWY_INLINE std::uint64_t packed(std::uint64_t word, std::uint64_t mask) {
 #endif
 }
 
-std::size_t mask_event(const Panels& panels, const Frame& frame, Pattern event, std::size_t shift, Word* mask) {
+std::size_t mask_event(const Panels& panels, const SearchRows& frame, Pattern event, std::size_t shift, Word* mask) {
   static constexpr Word no_row = 0;
   const auto words_of = [&](std::size_t base) -> std::pair<const Word*, std::size_t> {
     if (base < panels.bases) return {frame.at(0, base + shift), frame.stride};
@@ -74,7 +74,8 @@ void project_words(const Word* from, std::size_t from_stride, const Word* mask, 
   }
 }
 
-void project_frame(const Frame& whole, const Word* mask, std::size_t first_base, std::size_t bases, Frame& part) {
+void project_frame(const SearchRows& whole, const Word* mask, std::size_t first_base, std::size_t bases,
+                   SearchRows& part) {
   part.first_base = first_base;
   part.stride = (bases - first_base + 3) / 4 * 4;
   part.segments.clear();
@@ -160,7 +161,7 @@ HWY_INLINE hn::Vec<Floats> count_words(const Word* bits, std::size_t stride, con
   return hn::ConvertTo(Floats(), hn::BitCast(hn::RebindToSigned<Floats>(), sum));
 }
 
-void count_frame(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
+void count_frame(const SearchRows& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
                  std::size_t bases, float* counts, std::size_t counts_stride, std::size_t classes) {
   const Floats tag;
   std::size_t next_class = 0;
@@ -261,7 +262,7 @@ HWY_EXPORT(sift_panels);
 HWY_EXPORT(combine_counts);
 HWY_EXPORT(count_both);
 
-std::size_t mask_of(const Panels& panels, const Frame& frame, Pattern event, std::size_t shift,
+std::size_t mask_of(const Panels& panels, const SearchRows& frame, Pattern event, std::size_t shift,
                     std::vector<Word>& mask) {
   mask.resize(frame.words());
   return HWY_DYNAMIC_DISPATCH(mask_event)(panels, frame, event, shift, mask.data());
@@ -272,11 +273,11 @@ void add_up(std::span<const Summand> summands, std::size_t count, float* sums, s
   HWY_DYNAMIC_DISPATCH(add_summands)(summands, count, sums, stride, classes);
 }
 
-void project(const Frame& whole, const Word* mask, std::size_t first_base, std::size_t bases, Frame& part) {
+void project(const SearchRows& whole, const Word* mask, std::size_t first_base, std::size_t bases, SearchRows& part) {
   HWY_DYNAMIC_DISPATCH(project_frame)(whole, mask, first_base, bases, part);
 }
 
-void count_bases(const Frame& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
+void count_bases(const SearchRows& frame, const Word* mask, std::size_t mask_stride, std::size_t first_base,
                  std::size_t bases, float* counts, std::size_t counts_stride, std::size_t classes) {
   HWY_DYNAMIC_DISPATCH(count_frame)(frame, mask, mask_stride, first_base, bases, counts, counts_stride, classes);
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <assay/kit/rule_sets.hpp>
-#include <assay/statistics.hpp>
 #include <assay/text.hpp>
+#include <assay/util/statistics.hpp>
 #include <cmath>
 
 namespace assay::kit {

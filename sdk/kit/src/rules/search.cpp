@@ -227,7 +227,7 @@ void search(const Sample& sample, const Events& events, std::size_t length, Coll
             const Context& context) {
   const Panels panels(events);
   length = std::min(length, panels.columns.size());
-  const Frame frame = frame_of(sample, panels, context);
+  const SearchRows frame = frame_of(sample, panels, context);
   Counts counts(panels, sample.class_count());
   counts.count_all(frame);
   std::optional<Covers> recounter;

@@ -2,6 +2,7 @@
 
 #include <assay/kit/rule_search.hpp>
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// Takes what a search finds, on several threads at once.
@@ -17,3 +18,4 @@ void search(const Sample& sample, const Events& events, std::size_t length, Coll
             const Context& context);
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <assay/kit/splits.hpp>
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// The condition of each of a split's branches, given their outcomes.
@@ -9,3 +10,4 @@ std::vector<Condition> branch_tests(const Candidate& split, const Variable& vari
                                     const std::vector<Outcome>& outcomes);
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

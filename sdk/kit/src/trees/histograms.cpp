@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <assay/recipe.hpp>
+#include <assay/model/recipe.hpp>
 #include <bit>
 #include <cmath>
 

@@ -3,6 +3,7 @@
 #include <assay/kit/node_view.hpp>
 #include <atomic>
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// The columns that the grower counts into histograms: nominal and ordered ones, and numeric ones with
@@ -67,3 +68,4 @@ class Histograms {
 };
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

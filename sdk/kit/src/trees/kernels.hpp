@@ -3,6 +3,7 @@
 #include <assay/kit/criterion.hpp>
 
 // The grower's vector code.
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// One bit for each row of the sample: whether it goes right.
@@ -15,3 +16,4 @@ std::size_t partition_entries(std::span<Row> entries, const SideBits* sides);
 Cut two_class_gini_cut(const Sweep& sweep, const SortedRows& rows);
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 
 #include "kernels.hpp"
 
+#pragma GCC visibility push(hidden)
 namespace assay::kit {
 
 /// The positions that a node has in every list.
@@ -46,3 +47,4 @@ class RowLists {
 };
 
 }  // namespace assay::kit
+#pragma GCC visibility pop

@@ -8,8 +8,10 @@ std::vector<Parameter> limit_parameters(const Value& min_leaf, const std::vector
       integer("min-leaf", min_leaf,
               std::string("The fewest rows in a leaf, by weight.") +
                   (min_leaf.is_null() ? " By default it suits the table." : ""))
+          .also_called({"min_samples_leaf", "minbucket", "minNumObj", "minCases", "MINIMUM_SUPPORT"})
           .at_least(1),
       number("min-gain", 0, "The least that a split must lower the whole tree's impurity per training row.")
+          .also_called({"min_impurity_decrease"})
           .at_least(0)};
   parameters.insert(parameters.end(), more.begin(), more.end());
   return parameters;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <assay/condition.hpp>
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
+#include <assay/model/condition.hpp>
 
 namespace assay::kit {
 

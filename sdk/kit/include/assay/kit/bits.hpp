@@ -1,8 +1,8 @@
 // Sets of rows as bits.
 #pragma once
 
-#include <assay/condition.hpp>
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
+#include <assay/model/condition.hpp>
 #include <bit>
 #include <map>
 #include <mutex>

@@ -1,8 +1,8 @@
 // A sample's inputs as the numeric columns of a linear model.
 #pragma once
 
-#include <assay/condition.hpp>
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
+#include <assay/model/condition.hpp>
 #include <map>
 
 namespace assay::kit {

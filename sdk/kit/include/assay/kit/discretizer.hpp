@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/stages.hpp>
+#include <assay/plugin/stages.hpp>
 
 namespace assay::kit {
 

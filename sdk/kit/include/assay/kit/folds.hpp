@@ -2,7 +2,7 @@
 // they follow those instead of chance.
 #pragma once
 
-#include <assay/stages.hpp>
+#include <assay/plugin/stages.hpp>
 #include <functional>
 
 namespace assay::kit {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <assay/kit/splits.hpp>
-#include <assay/tree.hpp>
+#include <assay/model/tree.hpp>
 
 // The one tree grower. Tree trainers differ only in their split rules.
 namespace assay::kit {

@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 #include <assay/kit/design.hpp>
-#include <assay/model.hpp>
+#include <assay/model/model.hpp>
 #include <assay/parameters.hpp>
 
 namespace assay::kit {
@@ -67,9 +67,9 @@ class Stepwise {
   struct Problem {
     const Regressors& regressors;  ///< For a backward selection, independent ones.
     Matrix total;
-    Matrix within;          ///< What the target leaves of `total`.
-    double freedom = 0;     ///< Of `within`.
-    double hypothesis = 1;  ///< The degrees of freedom that the target takes.
+    Matrix within;                  ///< What the target leaves of `total`.
+    double degrees_of_freedom = 0;  ///< Of `within`.
+    double hypothesis = 1;          ///< The degrees of freedom that the target takes.
   };
   /// The chosen regressors, in their order. Adds the steps, and a caution, to the model.
   Positions select(Problem problem, Model& model, const Context& context) const;

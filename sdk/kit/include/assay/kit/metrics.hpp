@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
 
 // Averages that metrics share. An empty result means that the metric is undefined.
 namespace assay::kit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
 
 // What the grower shows a split rule.
 //

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/stages.hpp>
+#include <assay/plugin/stages.hpp>
 
 // What tree pruners have in common.
 namespace assay::kit {
@@ -31,9 +31,9 @@ void shrink(Tree& tree, double strength);
 std::vector<double> class_importances(const Outcome& all, const Costs& costs);
 
 /// C4.5's upper confidence limit for the errors that a leaf or a rule will make on as many new rows.
-class Pessimism {
+class PessimisticError {
  public:
-  explicit Pessimism(double confidence);
+  explicit PessimisticError(double confidence);
   double operator()(double errors, double rows) const;
 
  private:

@@ -1,8 +1,8 @@
 // The exhaustive search for conjunctions. The sample's inputs must be nominal or ordered, and its target classes.
 #pragma once
 
-#include <assay/condition.hpp>
-#include <assay/sample.hpp>
+#include <assay/data/sample.hpp>
+#include <assay/model/condition.hpp>
 #include <functional>
 
 namespace assay::kit {

@@ -3,7 +3,7 @@
 
 #include <assay/kit/bits.hpp>
 #include <assay/kit/rule_search.hpp>
-#include <assay/model.hpp>
+#include <assay/model/model.hpp>
 #include <assay/parameters.hpp>
 
 namespace assay::kit {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <assay/condition.hpp>
 #include <assay/kit/criterion.hpp>
+#include <assay/model/condition.hpp>
 
 // The searches for a column's best split, from which split rules are made.
 namespace assay::kit {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <assay/sample.hpp>
-#include <assay/terms.hpp>
+#include <assay/data/sample.hpp>
+#include <assay/model/terms.hpp>
 
 namespace assay::kit {
 

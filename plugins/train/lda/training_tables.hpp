@@ -1,7 +1,0 @@
-#pragma once
-
-#include <assay/model.hpp>
-#include <assay/sample.hpp>
-
-/// Adds the classification table, and each class's histogram of the first discriminant function.
-void add_training_tables(assay::Model& model, const assay::Sample& sample);
