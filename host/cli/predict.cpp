@@ -167,7 +167,7 @@ int predict_command(const Options& options, const Catalog& catalog) {
   if (spec.where) throw Error("`predict` gives a line for every row, so it takes no --where");
   const PoolServices services;
   Context context(services, 1);
-  const std::string suspect = form_of(model) == Form::opaque ? "the model's plugin or " : "";
+  const std::string suspect = needs_plugin(model) ? "the model's plugin or " : "";
   const CrashReport report(suspect + spec.reader.entry->with_plugin(), spec.file);
   const std::unique_ptr<Source> source = open_source(spec.reader, spec.file, context, EmptyRows::keep);
   for (const std::string& notice : services.take_notices()) log_notice(notice);

@@ -146,7 +146,7 @@ void add_replicates(const Model& model, const Pooled& tested, const PlannedTask&
 std::string model_file(Model& model, const Catalog& catalog, const TrialServices& services) {
   drop_unused_categories(model, usual_spare_categories);
   std::string file = model_to_json(model);
-  if (form_of(model) < Form::opaque && inputs_of(model).size() == model.columns.size()) return file;
+  if (!needs_plugin(model)) return file;
   try {
     Model loaded = model_from_json(file);
     restore(loaded, catalog);

@@ -157,7 +157,7 @@ class Detailer {
   /// For a model of a number from one number: its answers along that input, and some of the rows.
   void add_line(const Model& model, const Sample& some, Map& view) const {
     const Variables inputs = inputs_of(model);
-    if (model.task() != Task::regression || form_of(model) == Form::opaque || inputs.size() != 1 ||
+    if (model.task() != Task::regression || needs_plugin(model) || inputs.size() != 1 ||
         inputs[0]->type != Type::numeric)
       return;
     const Column& input = some.inputs[some.inputs.find(inputs[0]->name).value()];

@@ -95,7 +95,7 @@ struct Viewer {
   }
 
   void operator()(const SumOfTerms& sum) const {
-    constexpr std::array meanings{"plain", "log-likelihood", "log-odds"};
+    constexpr std::array meanings{"plain", "log-likelihood", "log-odds", "formula"};
     List outputs;
     for (const Output& output : sum.outputs)
       outputs.emplace_back(Map{{"name", output.name}, {"scores", output.scores.has_value()}});

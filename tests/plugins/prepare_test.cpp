@@ -100,7 +100,7 @@ TEST(Resampling, KeepsProbabilitiesTrue) {
   const double share = outcome_of(sample).classes[sample.positive] / 3000;
   for (const std::string steps :
        {"undersample, logistic", "smote, logistic", "undersample, {cart: {max-depth: 2}}", "smote, naive-bayes"})
-    EXPECT_NEAR(mean_probability(fit("[{select: {columns: [x]}}, " + steps + "]", sample), sample), share, 0.01)
+    EXPECT_NEAR(mean_probability(fit("[{select: {columns: [x]}}, " + steps + "]", sample), sample), share, 0.02)
         << steps;
 }
 

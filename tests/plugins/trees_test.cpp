@@ -212,7 +212,7 @@ TEST(Baskets, BothLayoutsGiveOneTable) {
        {"milk,bread\nbread\ntea,milk\n", "transaction,item\n1,milk\n1,bread\n2,bread\n3,tea\n3,milk\n",
         "1;milk\n1;bread\n2;bread\n3;tea\n3;milk\n"}) {
     const Sample sample = sample_from(text, "reader: baskets, target: tea");
-    EXPECT_EQ(exported(fit("[cart]", sample), "if-then").substr(0, 45), "If bread != no then tea = no  (2 rows, precis")
+    EXPECT_EQ(exported(fit("[cart]", sample), "if-then").substr(0, 45), "If bread = yes then tea = no  (2 rows, precis")
         << text;
   }
 }

@@ -15,13 +15,13 @@ function rulesView(task, {rules = [], way, otherwise}) {
   const ways = {
     ordered: "The first rule that holds decides",
     votes: "The rules that hold vote",
-    scores: "Each rule that holds multiplies the odds of its class",
+    scores: `Each rule that holds ${task.classes.length > 0 ? "multiplies the odds of its class" : "adds to the start"}`,
   };
   const hasClasses = task.classes.length > 0;
   const header = [
     "if",
     "then",
-    ...(way === "scores" ? ["odds ×"] : []),
+    ...(way === "scores" && hasClasses ? ["odds ×"] : []),
     "rows",
     ...(hasClasses ? ["precision", "complete", "lift", "adjusted p"] : []),
   ];
@@ -29,7 +29,7 @@ function rulesView(task, {rules = [], way, otherwise}) {
     [
       rule.when,
       rule.then,
-      ...(way === "scores" ? [Math.exp(rule.weight)] : []),
+      ...(way === "scores" && hasClasses ? [Math.exp(rule.weight)] : []),
       rule.rows,
       rule.precision,
       rule.completeness,

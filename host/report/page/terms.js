@@ -198,6 +198,12 @@ function termsView(task, {effects = [], outputs = [], intercept, meaning}) {
     ...(intercept && !intercept.baseline ? [intercept] : []),
     ...effects.flatMap((effect) => effect.terms),
   ];
+  if (meaning === "formula")
+    return table(
+      "Add up the terms that apply",
+      ["term", ...names],
+      terms.map((term) => [term.name, ...term.values.map((value) => value || null)]),
+    );
   const isAdditive = effects.every((effect) => !effect.slope) && !terms.some((term) => term.intervals ?? term.baseline);
   return chooser("Output", names, (i) =>
     isAdditive

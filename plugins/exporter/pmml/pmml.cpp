@@ -76,10 +76,10 @@ class Writer {
       }
       return;
     }
-    const bool scores = set.way == RuleSet::Way::scores;
+    const bool scores = set.way == RuleSet::Way::scores && has_classes_;
     std::vector<double> starts = set.fallback;
     for (double& start : starts) start = scores ? std::log(start) : start;
-    const std::vector<Xml> tables = open_regression(scores ? "softmax" : "simplemax", starts);
+    const std::vector<Xml> tables = open_regression(scores ? "softmax" : (has_classes_ ? "simplemax" : "none"), starts);
     for (const Rule& rule : set.rules) predictor(tables[rule.then], fields_.indicator(rule.when), rule.weight);
   }
 

@@ -262,9 +262,10 @@ class Translator {
   }
 
   Answer votes(const RuleSet& set) {
-    std::vector<Texts> parts(classes_, Texts{sql_.number(0)});
+    std::vector<Texts> parts(set.fallback.size(), Texts{sql_.number(0)});
     for (const Rule& rule : set.rules)
       parts[rule.then].push_back(first_of({{test(rule.when), sql_.number(rule.weight)}, {"", sql_.number(0)}}));
+    if (classes_ == 0) return result(sql_.as_double(sum_of(parts[0])) + " + " + sql_.number(set.fallback[0]), {});
     const bool scores = set.way == RuleSet::Way::scores;
     Texts totals;
     for (std::size_t c = 0; c < classes_; ++c)

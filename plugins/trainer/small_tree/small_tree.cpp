@@ -4,44 +4,47 @@
 #include <assay/plugin.hpp>
 #include <cmath>
 
-#include "distillation.hpp"
+#include "lookahead.hpp"
 
 namespace {
 
 using namespace assay;
 
-/// Copies a tree's splits as far as real rows bear them out, with the cuts in the gaps between those rows.
+/// Copies a tree's splits as far as real rows bear them out, and counts those rows.
 class Regrowth {
  public:
-  Regrowth(const Tree& taught, const Sample& sample, double min_leaf)
-      : taught_(taught), sample_(sample), min_leaf_(min_leaf), tree_{{Node{.outcome = outcome_of(sample)}}} {}
+  Regrowth(const Tree& student, const Sample& sample, double min_leaf)
+      : student_(student),
+        sample_(sample),
+        min_leaf_(min_leaf),
+        tree_{{Node{.outcome = outcome_of(sample), .estimate = student.nodes[0].estimate}}} {}
 
   Tree grow() && {
     const RowSet all = RowSet::all_but({}, sample_.rows());
     for (pending_.push_back({0, 0, {all.rows().begin(), all.rows().end()}}); !pending_.empty();) {
       Work work = std::move(pending_.back());
       pending_.pop_back();
-      if (!taught_.nodes[work.taught].is_leaf()) split(std::move(work));
+      if (!student_.nodes[work.student].is_leaf()) split(std::move(work));
     }
     return std::move(tree_);
   }
 
  private:
   struct Work {
-    std::size_t taught;
+    std::size_t student;
     std::size_t node;
     std::vector<Row> rows;
   };
 
   void split(Work work) {
-    const std::vector<std::size_t>& children = taught_.nodes[work.taught].children;
-    std::array tests{taught_.nodes[children[0]].test, taught_.nodes[children[1]].test};
+    const std::vector<std::size_t>& children = student_.nodes[work.student].children;
+    std::array tests{student_.nodes[children[0]].test, student_.nodes[children[1]].test};
     const Column& column = sample_.inputs[tests[0].column];
     std::array<std::vector<Row>, 2> sides;
     std::array gap{-infinity, infinity};
     std::array<bool, 2> missing{};
     for (const Row row : work.rows) {
-      const std::size_t side = child_for(taught_, work.taught, column[row]) == children[0] ? 0 : 1;
+      const std::size_t side = child_for(student_, work.student, column[row]) == children[0] ? 0 : 1;
       sides[side].push_back(row);
       gap[side] = side == 0 ? std::max(gap[0], column[row]) : std::min(gap[1], column[row]);
       missing[side] = missing[side] || std::isnan(column[row]);
@@ -50,54 +53,68 @@ class Regrowth {
     if (std::min(outcomes[0].weight, outcomes[1].weight) < min_leaf_)
       return pending_.push_back(
           {children[outcomes[0].weight > outcomes[1].weight ? 0 : 1], work.node, std::move(work.rows)});
-    if (column.is_numeric() && std::isfinite(tests[0].high + gap[0] + gap[1]))
-      tests[0].high = tests[1].low = readable_cut(gap[0], gap[1], column.variable());
+    // The shorter of the bins' cut and the one in the middle of the gap between the real rows.
+    if (column.is_numeric() && std::isfinite(tests[0].high + gap[0] + gap[1])) {
+      const double middle = readable_cut(gap[0], gap[1], column.variable());
+      if (exact_text(middle).size() <= exact_text(tests[0].high).size()) tests[0].high = tests[1].low = middle;
+    }
     for (std::size_t side = 0; side < 2; ++side) {
       tests[side].missing = missing[side];
       pending_.push_back(
           {children[side], tree_.add_child(work.node, tests[side], outcomes[side]), std::move(sides[side])});
+      tree_.nodes.back().estimate = student_.nodes[children[side]].estimate;
     }
   }
 
-  const Tree& taught_;
+  const Tree& student_;
   const Sample& sample_;
   double min_leaf_;
   Tree tree_;
   std::vector<Work> pending_;
 };
 
-/// Returns the risk and the price of the leaves that remain.
-double prune_at(Tree& tree, double leaf_price, const Costs& costs) {
-  std::vector<double> losses;
-  for (const Node& node : tree.nodes) losses.push_back(risk(node.outcome, costs) + leaf_price);
-  kit::cut_to_least_loss(tree, std::move(losses));
-  double total = 0;
-  for (const Node& node : tree.nodes) total += node.is_leaf() ? risk(node.outcome, costs) + leaf_price : 0;
-  return total;
+const double teacher_share = kit::knob("TS", 0.7);
+const std::size_t distilled_rows = kit::knob("TD", 20000);
+const std::size_t bins = kit::knob("TB", 64);
+const std::size_t rivals = kit::knob("TV", 8);
+/// A leaf must gain so much log-likelihood, in units of the noise, and this share of the baseline's loss.
+const double least_gain = kit::knob("TG", 1.5);
+const double least_share = kit::knob("TH", 0.0005);
+/// The search aims at somewhat more leaves than the limit, and the best of those are kept.
+const double surplus = kit::knob("TU", 1.1);
+
+double loss_of(const small_tree::Grown& grown) {
+  double loss = 0;
+  for (const std::size_t node : preorder(grown.tree)) loss += grown.tree.nodes[node].is_leaf() ? grown.losses[node] : 0;
+  return loss;
 }
 
-/// Takes a random one of the splits that are nearly as good as the best, so that several trees look beyond the greedy
-/// one.
-class NearlyBest final : public kit::SplitRule {
- public:
-  NearlyBest(const kit::Criterion& criterion, double min_leaf, double noise, std::uint64_t seed)
-      : criterion_(criterion), min_leaf_(min_leaf), noise_(noise), seed_(seed) {}
+/// The loss of the leaves that remain.
+double cut_to(small_tree::Grown& grown, std::size_t leaves) {
+  // Only a node's own fields outlast the renumbering.
+  for (std::size_t node = 0; node < grown.losses.size(); ++node)
+    grown.tree.nodes[node].outcome.squares = grown.losses[node];
+  kit::cut_to_leaves(grown.tree, grown.losses, leaves);
+  grown.losses.clear();
+  for (const Node& node : grown.tree.nodes) grown.losses.push_back(node.outcome.squares);
+  return loss_of(grown);
+}
 
-  std::optional<kit::Candidate> propose(const kit::NodeView& node, std::size_t column,
-                                        double /*to_beat*/) const override {
-    std::optional<kit::Candidate> split = kit::best_binary_split(node, column, {criterion_, min_leaf_});
-    if (split)
-      split->merit *=
-          1 - noise_ * Random(Random(Random(seed_ + node.rows[0]).next() + node.depth).next() + column).uniform();
-    return split;
+/// Counted from a perfect fit.
+void shift_losses(small_tree::Grown& grown, const kit::Objective& objective) {
+  for (std::size_t node = 0; node < grown.losses.size() && objective.is_numeric(); ++node)
+    grown.losses[node] += grown.tree.nodes[node].outcome.weight / 2;
+}
+
+Summary curve_of(small_tree::Grown grown) {
+  Summary curve = kit::length_curve("leaves", "the training");
+  for (std::size_t leaves = count_leaves(grown.tree); leaves > 1; leaves = std::min(leaves - 1, leaves * 3 / 4)) {
+    const double loss = cut_to(grown, leaves);
+    curve.rows.insert(curve.rows.begin(), Value::List{length_of({grown.tree}), count_leaves(grown.tree),
+                                                      rounded(100 * (1 - loss / grown.losses[0]), 3)});
   }
-
- private:
-  const kit::Criterion& criterion_;
-  double min_leaf_;
-  double noise_;
-  std::uint64_t seed_;
-};
+  return curve;
+}
 
 class SmallTree final : public Trainer {
  public:
@@ -105,48 +122,46 @@ class SmallTree final : public Trainer {
     return {
         .name = "small-tree",
         .summary =
-            "The most accurate tree that stays small: the best of several that learn from a forest's answers. It needs "
-            "no pruner.",
+            "The most accurate tree that stays small. It learns from boosted trees, looks ahead at every split, and "
+            "needs no pruner.",
+        .inputs = {.monotone = true},
         .gives = Form::tree,
-        .parameters = kit::limit_parameters(1, {number("leaf-price", 1, "Higher gives a smaller tree.").at_least(0)})};
+        .parameters = kit::limit_parameters(1, {integer("max-leaves", 32, "The most leaves.").at_least(1),
+                                                number("leaf-price", 1, "Higher gives a smaller tree.").at_least(0)})};
   }
   explicit SmallTree(const Parameters& parameters)
-      : limits_(kit::limits_from(parameters)), leaf_price_(parameters.number("leaf-price")) {}
+      : limits_(kit::limits_from(parameters)),
+        most_leaves_(parameters.count("max-leaves")),
+        leaf_price_(parameters.number("leaf-price")) {}
 
   Model train(const Sample& sample, Context& context) const override {
-    const Sample lessons = lessons_from(sample, context);
-    const double price = leaf_price_ * price_for(sample);
-    std::vector<Tree> trees(std::clamp<std::size_t>(20'000'000 / (lessons.rows() * lessons.inputs.width() + 1), 2, 12));
-    std::vector<double> costs(trees.size());
-    const std::uint64_t seed = context.random().next();
-    context.parallel_for(trees.size(), [&](std::size_t i) {
-      const kit::Criterion& criterion =
-          sample.task() == Task::regression ? kit::squared_error() : (i % 2 == 0 ? kit::gini() : kit::entropy());
-      trees[i] = kit::grow(lessons, NearlyBest(criterion, limits_.min_leaf, i < 2 ? 0 : 0.5, seed + (i << 32U)),
-                           limits_, context);
-      costs[i] = prune_at(trees[i], price, sample.costs);
-    });
-    Tree tree = Regrowth(trees[std::ranges::min_element(costs) - costs.begin()], sample, limits_.min_leaf).grow();
-    prune_at(tree, 0.5 * price, sample.costs);
-    kit::shrink(tree, 1);
-    return {std::move(tree)};
+    const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
+    const std::vector<kit::ByteColumn> columns = kit::byte_columns(lessons.sample, bins, context);
+    const auto grow = [&](double price, std::size_t tried) {
+      small_tree::Grown grown = small_tree::grow(lessons, columns, {limits_, price, tried}, context);
+      shift_losses(grown, lessons.objective);
+      return grown;
+    };
+    const double baseline = grow(infinity, 1).losses[0];
+    small_tree::Grown greedy = grow(least_share * baseline, 1);
+    const double noise = lessons.objective.is_numeric() ? 2 * loss_of(greedy) / lessons.objective.whole.weight : 1;
+    // What a leaf is worth at the limit.
+    const auto aim = static_cast<std::size_t>(surplus * most_leaves_);
+    const double with_more = cut_to(greedy, aim + spread);
+    const double at_limit = count_leaves(greedy.tree) < aim
+                                ? 0
+                                : (cut_to(greedy, aim - std::min(aim - 1, spread)) - with_more) / (2 * spread);
+    small_tree::Grown grown =
+        grow(std::max({leaf_price_ * least_gain * noise, least_share * baseline, at_limit}), rivals);
+    cut_to(grown, most_leaves_);
+    return {Regrowth(grown.tree, sample, limits_.min_leaf).grow(), {curve_of(grown)}};
   }
 
  private:
-  /// What chance lets one more leaf save grows with the rows and with the noise, which a greedy tree's risk shows.
-  static double price_for(const Sample& sample) {
-    const Outcome all = outcome_of(sample);
-    const Tree rough =
-        kit::grow(sample, kit::BinarySplits(sample.task() == Task::regression ? kit::squared_error() : kit::gini(), 5),
-                  {.min_leaf = 5}, Context());
-    double noise = 0;
-    for (const Node& node : rough.nodes) noise += node.is_leaf() ? risk(node.outcome, sample.costs) : 0;
-    const double unit = sample.task() == Task::regression ? 4 * noise / all.weight + 1e-4 * all.squares / all.weight
-                                                          : risk(all, sample.costs) / std::max(risk(all, {}), 1e-9);
-    return unit * (0.4 + 0.2 * std::sqrt(noise / std::max(unit, 1e-300)));
-  }
+  static constexpr std::size_t spread = 4;  ///< In leaves, to each side of where the worth of one is measured.
 
   kit::Limits limits_;
+  std::size_t most_leaves_;
   double leaf_price_;
 };
 

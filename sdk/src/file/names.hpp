@@ -12,7 +12,7 @@ inline constexpr std::array bare_percents{"unknown", "points", "fraction"};
 inline constexpr std::array types{"numeric", "ordered", "nominal"};
 inline constexpr std::array decimal_marks{"unknown", "point", "comma"};
 inline constexpr std::array date_orders{"unknown", "day-first", "month-first"};
-inline constexpr std::array meanings{"plain", "log-likelihood", "log-odds"};
+inline constexpr std::array meanings{"plain", "log-likelihood", "log-odds", "formula"};
 inline constexpr std::array forms{"tree", "terms", "rules", "forest", "opaque", "ensemble"};
 inline constexpr std::array links{"identity", "log", "logit"};
 inline constexpr std::array ensemble_ways{"average", "sum", "votes"};

@@ -124,6 +124,16 @@ Variables inputs_of(const Model& model) {
   return inputs;
 }
 
+bool needs_plugin(const Model& model) {
+  bool is_opaque = form_of(model) == Form::opaque;
+  for (const auto& column : model.columns) {
+    if (column->formula)
+      visit_nodes(*column->formula, [&](const Expression& node) { is_opaque = is_opaque || node.call; });
+  }
+  const auto* ensemble = std::get_if<Ensemble>(&model.form);
+  return is_opaque || (ensemble != nullptr && std::ranges::any_of(ensemble->members, needs_plugin));
+}
+
 std::size_t add_derived_column(Model& model, const Derived& derived) {
   model.columns.push_back(std::make_shared<Variable>(
       Variable{.name = derived.name, .formula = std::make_shared<Expression>(derived.expression)}));

@@ -101,13 +101,15 @@ class Checker {
   }
 
   void operator()(const RuleSet& set) const {
-    require(classes_ > 0 || set.way == RuleSet::Way::ordered, "rules vote on a number");
+    require(classes_ > 0 || set.way != RuleSet::Way::votes, "rules vote on a number");
     check_estimate(set.fallback);
     for (const Rule& rule : set.rules) {
       for (const Condition& condition : rule.when) check(condition);
       check(rule.outcome);
       require(classes_ == 0 || rule.then < classes_, "a rule's class is out of range");
-      require(rule.weight >= 0 && rule.weight < infinity, "a rule's weight is negative or not finite");
+      require(classes_ > 0 || rule.then == 0, "a rule for a number has a class");
+      require((rule.weight >= 0 || classes_ == 0) && std::isfinite(rule.weight),
+              "a rule's weight is negative or not finite");
       if (set.way == RuleSet::Way::ordered) check_estimate(rule.estimate);
     }
   }

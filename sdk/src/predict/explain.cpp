@@ -43,7 +43,7 @@ struct Explainer {
     for (const Rule& rule : set.rules) {
       const std::string text = to_text(rule.when, model.columns);
       for (const Row row : rows_where(rule.when, table, 0, table.rows)) {
-        if (!ordered && rule.then != predictions.values[row]) continue;
+        if (!ordered && model.task() == Task::classification && rule.then != predictions.values[row]) continue;
         if (counts[row]++ < (ordered ? 1 : most_reasons)) reasons[row] += (reasons[row].empty() ? "" : "; ") + text;
       }
     }

@@ -204,12 +204,12 @@ class FormPredictor {
   }
 
   void vote(const RuleSet& set, const RuleRows& rows, std::size_t begin, std::size_t end) const {
-    const bool scores = set.way == RuleSet::Way::scores;
+    const bool scores = set.way == RuleSet::Way::scores && out_.class_count > 0;
     for (std::size_t i = begin * width_; scores && i < end * width_; ++i) answers_[i] = std::log(answers_[i]);
     rows.for_each(table_, begin, end, [&](std::size_t rule, std::size_t row) {
       answer(row)[set.rules[rule].then] += set.rules[rule].weight;
     });
-    for (std::size_t row = begin; row < end; ++row) {
+    for (std::size_t row = begin; row < end && out_.class_count > 0; ++row) {
       if (scores && softmax(answer(row))) continue;
       const double total = std::accumulate(answer(row).begin(), answer(row).end(), 0.0);
       for (double& share : answer(row)) share /= total;

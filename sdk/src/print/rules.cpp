@@ -20,6 +20,8 @@ RuleFigures figures_of(const Rule& rule, const Model& model) {
 }
 
 std::string answer_text(const Rule& rule, const Model& model) {
+  if (rule.estimate.empty() && model.task() == Task::regression)
+    return (rule.weight < 0 ? "" : "+") + rounded_text(rule.weight, weight_digits + 1);
   return model.task() == Task::regression ? answer_text(Node{.estimate = rule.estimate}, model)
                                           : model.target->levels[rule.then];
 }
@@ -49,8 +51,9 @@ std::vector<std::pair<Rule, std::string>> rules_of(const Model& model) {
 
 std::string rule_text(const Rule& rule, const Model& model, const std::string& answer) {
   const RuleFigures figures = figures_of(rule, model);
-  std::string text = fmt::format("If {} then {} = {}  ({} {}", to_text(rule.when, model.columns), model.target->name,
-                                 answer, rounded_text(figures.covered), figures.covered == 1 ? "row" : "rows");
+  std::string text = fmt::format("If {} then {} {} {}  ({} {}", to_text(rule.when, model.columns), model.target->name,
+                                 rule.estimate.empty() && model.task() == Task::regression ? "changes by" : "=", answer,
+                                 rounded_text(figures.covered), figures.covered == 1 ? "row" : "rows");
   if (!std::isnan(figures.lift)) {
     text += fmt::format(", precision {}%, completeness {}%, lift {}", rounded_text(100 * figures.precision, 3),
                         rounded_text(100 * figures.completeness, 3), rounded_text(figures.lift, 3));
@@ -63,6 +66,13 @@ std::string rule_text(const Rule& rule, const Model& model, const std::string& a
 }
 
 std::string form_text(const RuleSet& set, const Model& model) {
+  if (set.way == RuleSet::Way::scores && model.task() == Task::regression) {
+    std::string text = printable(fmt::format("{} starts at {}, and each rule that holds adds to it.",
+                                             model.target->name, answer_text(Node{.estimate = set.fallback}, model))) +
+                       "\n\n";
+    for (const Rule& rule : set.rules) text += rule_text(rule, model, answer_text(rule, model)) + "\n";
+    return text;
+  }
   constexpr std::array ways{"The first rule that holds decides.", "The rules that hold vote, and the most votes win.",
                             "Each rule that holds multiplies the odds of its class."};
   std::string text = std::string(ways.at(static_cast<std::size_t>(set.way))) + "\n\n";

@@ -87,6 +87,33 @@ Summary evidence_table(const SumOfTerms& sum, const Model& model) {
   return table;
 }
 
+/// A line for each term, with its coefficients first.
+std::string worksheet(const SumOfTerms& sum, const Model& model) {
+  const int digits = 4 + extra_digits(sum, model);
+  const auto line_of = [&](const Term& term, const std::string& name) {
+    Value::List line;
+    for (const double coefficient : term.coefficients)
+      line.emplace_back(coefficient == 0 ? "" : (coefficient > 0 ? "+" : "") + rounded_text(coefficient, digits));
+    line.emplace_back(name);
+    return line;
+  };
+  std::vector<Value::List> lines(1);
+  for (const Output& output : sum.outputs) lines[0].emplace_back(output.name);
+  lines[0].emplace_back("term");
+  lines.push_back(line_of(sum.intercept, "always"));
+  for (const Effect& effect : sum.effects) {
+    for (const Term& term : effect.terms) {
+      const std::string when = to_text(term.when, model.columns);
+      const std::string condition = term.when.empty() ? "" : "if " + when;
+      lines.push_back(line_of(
+          term, effect.times ? std::string(trimmed("times " + model.columns[*effect.times]->name + " " + condition))
+                             : condition));
+    }
+  }
+  return "Add up the terms that apply. A missing cell fails a test that does not name it, and makes a product 0.\n" +
+         grid_text(lines, "  ");
+}
+
 }  // namespace
 
 std::string effect_name(const Effect& effect, const Variables& columns) {
@@ -144,7 +171,8 @@ std::string formula_text(const SumOfTerms& formula, const Variables& columns, in
 std::string form_text(const SumOfTerms& sum, const Model& model) {
   const int digits = 5 + extra_digits(sum, model);
   std::vector<std::string> parts;
-  if (model.task() == Task::regression && count_terms(sum) <= 12) {
+  const bool is_worksheet = sum.meaning == Meaning::formula;
+  if (model.task() == Task::regression && count_terms(sum) <= 12 && !is_worksheet) {
     parts.push_back(printable(model.target->name + " = " + formula_text(sum, model.columns, digits + 1)) + "\n");
   }
   if (sum.link != Link::identity)
@@ -155,7 +183,9 @@ std::string form_text(const SumOfTerms& sum, const Model& model) {
   const auto add_table = [&](const Summary& table) {
     if (!table.rows.empty()) parts.push_back(to_text(table, table.header.size(), digits));
   };
-  if (!sum.intercept.errors.empty() || std::ranges::any_of(sum.effects, has_errors)) {
+  if (is_worksheet) {
+    parts.push_back(worksheet(sum, model));
+  } else if (!sum.intercept.errors.empty() || std::ranges::any_of(sum.effects, has_errors)) {
     for (std::size_t output = 0; output < sum.outputs.size(); ++output)
       parts.push_back(to_text(inference_table(sum, output, model.columns), 1, digits));
   } else {

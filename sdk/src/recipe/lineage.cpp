@@ -47,17 +47,21 @@ void name_single_value(Condition& condition, const std::vector<double>& values) 
   condition.missing = missing;
 }
 
-/// `x != no` reads `x = yes` where those are all.
+/// `x != no` reads `x = yes` where that is all that is left.
 void name_single_category(Condition& condition, const Variable& variable) {
-  if (condition.test != Test::except || variable.levels.size() != 2 || condition.levels.size() != 1) return;
+  if (condition.test != Test::except || condition.levels.empty() ||
+      condition.levels.size() + 1 != variable.levels.size())
+    return;
+  Code left = 0;
+  while (!condition.holds(left)) ++left;
   condition.test = Test::among;
-  condition.levels[0] = 1 - condition.levels[0];
+  condition.levels = {left};
 }
 
 /// A cut in a column that only stands in for another on a new scale, as (x - 5) / 2, goes back to that one's units.
 void undo_scaling(Condition& condition, const Table& source) {
   const Variable& variable = source[condition.column].variable();
-  if (!variable.formula || condition.test != Test::interval || variable.formula->operation != Operation::divide) return;
+  if (!variable.formula || variable.formula->operation != Operation::divide) return;
   const Expression& difference = variable.formula->arguments[0];
   const Expression& scale = variable.formula->arguments[1];
   if (difference.operation != Operation::subtract || scale.operation != Operation::number || scale.number <= 0) return;
@@ -73,9 +77,11 @@ void undo_scaling(Condition& condition, const Table& source) {
     if (above == order.begin() || above == order.end()) return cut * scale.number + shift.number;
     return readable_cut(column[*(above - 1)], column[*above], column.variable());
   };
-  const Condition plain{cell.column, Test::interval,   cut_for(condition.low), cut_for(condition.high),
-                        {},          condition.missing};
-  if (plain.low < plain.high) condition = plain;
+  condition.column = cell.column;
+  condition.low = cut_for(condition.low);
+  condition.high = cut_for(condition.high);
+  if (condition.low >= condition.high)
+    condition = {.column = cell.column, .test = Test::among, .missing = condition.missing};
 }
 
 /// Empty unless the expression is `column = 'category'`.

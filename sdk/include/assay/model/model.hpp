@@ -91,6 +91,8 @@ void visit_parts(Model& model, const std::function<void(Condition&)>& on_conditi
                  const std::function<void(Effect&)>& on_effect);
 /// The columns that a table must have for this model: all but the derived ones.
 Variables inputs_of(const Model& model);
+/// Whether any part of it is opaque.
+bool needs_plugin(const Model& model);
 /// Adds a numeric column that the form can then read, and returns its number. Call `frame` first.
 std::size_t add_derived_column(Model& model, const Derived& derived);
 /// Forgets the columns that the form does not read.

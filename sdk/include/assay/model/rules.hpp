@@ -22,7 +22,8 @@ struct RuleSet {
   enum class Way : std::uint8_t {
     ordered,  ///< The first rule that holds answers, and `fallback` when none does.
     votes,    ///< The probabilities are the shares of the votes, with one more vote divided as `fallback` is.
-    scores,   ///< Each rule that holds multiplies its class's `fallback` by exp(weight).
+    scores,   ///< Each rule that holds multiplies its class's `fallback` by exp(weight), or adds its weight to the
+              ///< number.
   };
 
   Way way = Way::ordered;

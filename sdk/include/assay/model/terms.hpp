@@ -42,7 +42,7 @@ double inverse_link(Link link, double sum);
 /// no output scores 0.
 struct SumOfTerms {
   /// What the coefficients are, which decides how they are shown.
-  enum class Meaning : std::uint8_t { plain, log_likelihood, log_odds };
+  enum class Meaning : std::uint8_t { plain, log_likelihood, log_odds, formula };
 
   std::vector<Output> outputs;
   Term intercept;  ///< Marked as a baseline when the model has none.

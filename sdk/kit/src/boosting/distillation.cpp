@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <assay/kit/boosting.hpp>
+#include <assay/kit/distillation.hpp>
+#include <assay/kit/grower.hpp>
+#include <assay/predict.hpp>
+#include <cmath>
+
+namespace assay::kit {
+namespace {
+
+const double swap = knob("SW", 0.15);  ///< The share of a made-up row's cells that come from another row.
+constexpr double jitter = 0.2;         ///< A number also moves up to this share of the way to that row's.
+constexpr std::size_t few_values = 8;  ///< A column with no more gets no new ones.
+constexpr double real_weight = 2;      ///< A real row weighs as much as so many made-up ones.
+const std::size_t most_copies = knob("MC", 10);
+constexpr std::size_t most_cells = 1'000'000;
+
+/// Gives the copies after the first `real` rows some cells of other rows.
+void blend(Table& inputs, std::size_t real, Random& random) {
+  std::vector<Row> partners(inputs.rows);
+  for (Row& partner : partners) partner = static_cast<Row>(random.below(real));
+  for (Column& column : inputs.columns) {
+    std::vector<Row> sources(inputs.rows);
+    for (Row row = 0; row < inputs.rows; ++row)
+      sources[row] = row >= real && random.uniform() < swap ? partners[row] : row;
+    column = column.gather(sources);
+    if (!column.is_numeric() || !column.few_values(few_values).empty()) continue;
+    std::vector<double> cells(column.numbers().begin(), column.numbers().end());
+    for (std::size_t row = real; row < cells.size(); ++row) {
+      const double nudge = (cells[partners[row]] - cells[row]) * jitter * random.uniform();
+      if (std::isfinite(nudge)) cells[row] += nudge;
+    }
+    column = Column::of_numbers("", cells).renamed(column.variable());
+  }
+}
+
+Sample with_made_up_rows(const Sample& sample, std::size_t copies, Random& random) {
+  std::vector<Row> origins(copies * sample.rows());
+  std::vector<double> shares(origins.size());
+  for (std::size_t row = 0; row < origins.size(); ++row) {
+    origins[row] = static_cast<Row>(row % sample.rows());
+    shares[row] = (row < sample.rows() ? real_weight : 1) / (copies - 1 + real_weight);
+  }
+  Sample all = sample.gather(origins).reweighted(shares);
+  blend(all.inputs, sample.rows(), random);
+  return all;
+}
+
+}  // namespace
+
+Distillation distil(const Sample& sample, const DistillationOptions& options, Context& context) {
+  const auto [share, rows, rate] = options;
+  const std::size_t copies =
+      std::min({most_copies, rows / sample.rows(),
+                most_cells / (sample.rows() * (sample.inputs.width() + sample.class_count()) + 1)});
+  const Sample all = copies < 2 ? sample : with_made_up_rows(sample, copies, context.random());
+  Distillation result{all, Objective(all)};
+  if (share == 0 && copies < 2) return result;
+  Model teacher = boost(sample, {.rate = rate, .most_rounds = static_cast<std::size_t>(knob("TM", 200))}, context);
+  if (const double forest = knob("TF", 0); forest > 0 && sample.rows() < knob("TN", 2000) && sample.monotone.empty()) {
+    Model other{grow_forest(sample, {}, context)};
+    frame(other, sample);
+    teacher = {Ensemble{.members = {teacher, other}, .weights = {1 - forest, forest}}};
+    frame(teacher, sample);
+  }
+  std::vector<double> shares(all.rows(), 1);
+  std::fill_n(shares.begin(), sample.rows(), share);
+  result.objective.soften(predict(teacher, all.inputs, context), shares);
+  return result;
+}
+
+}  // namespace assay::kit

@@ -1,0 +1,223 @@
+// Each round makes a pool of rival terms, chooses the best subset under a quadratic approximation, and refits it.
+#include <algorithm>
+#include <assay/text.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "terms/pool.hpp"
+#include "terms/subset.hpp"
+
+namespace assay::kit {
+namespace {
+
+using namespace terms;
+
+const int most_rounds = knob("FM", 24);
+/// The search ends after so many rounds without a gain.
+const int patience = knob("FA", 3);
+/// The approximation holds only near the fit, so a round adds at most so many terms.
+const std::size_t new_terms = knob("FT", 8);
+/// Terms that pay only together are found by first choosing so many more, at this share of the price.
+const std::size_t surplus_terms = knob("FU", 12);
+constexpr double surplus_price = 0.3;
+const std::size_t most_runners_up = knob("FO", 6);
+/// The price is at least this share of all that the terms gain, which keeps them short where the signal is strong.
+const double relative_price = knob("FQ", 3e-4);
+constexpr int newton_steps = 3;
+constexpr int last_newton_steps = 20;
+
+class Search {
+ public:
+  Search(const Sample& sample, const Objective& objective, const TermSearch& search, const Context& context)
+      : sample_(sample),
+        objective_(objective),
+        search_(search),
+        context_(context),
+        inputs_(inputs_of(sample, search.has_slopes, context)),
+        fit_(inputs_, objective, context),
+        baseline_(fit_) {}
+
+  FoundTerms run() && {
+    const double least_price = search_.price;
+    Fit best = fit_;
+    for (int round = 0, idle = 0; round < most_rounds && idle < patience; ++round) {
+      advance();
+      search_.price = std::max(least_price, relative_price * (baseline_.cost() - fit_.cost()));
+      const double gain = priced_cost(best) - priced_cost(fit_);
+      if (gain > 0) best = fit_;
+      idle = gain > search_.price ? 0 : idle + 1;
+    }
+    fit_ = best;
+    refit(fit_.candidates(), last_newton_steps);
+    return found();
+  }
+
+ private:
+  int sign_of(const Candidate& candidate) const {
+    if (candidate.basis.empty()) return 0;
+    return search_.are_rules && objective_.outputs > 1 ? 1 : sign_for(candidate.basis, inputs_).value();
+  }
+
+  std::vector<Option> options_for(const std::vector<Candidate>& pool) const {
+    std::vector<Option> options;
+    for (const Candidate& candidate : pool) {
+      const std::size_t term = search_.are_rules
+                                   ? options.size()
+                                   : std::ranges::find(pool, candidate.basis, &Candidate::basis) - pool.begin();
+      options.push_back({term, search_.price * terms::length_of(candidate.basis, inputs_), sign_of(candidate),
+                         candidate.basis.empty()});
+    }
+    return options;
+  }
+
+  double priced_cost(const Fit& fit) const {
+    const std::vector<Option> options = options_for(fit.candidates());
+    double cost = fit.cost();
+    for (std::size_t i = 0; i < options.size(); ++i)
+      cost += search_.price + (options[i].term == i ? options[i].term_price : 0);
+    return cost;
+  }
+
+  /// With the fitted candidates chosen.
+  Subset subset_of(const std::vector<Candidate>& pool) const {
+    Subset subset(fit_.system_for(pool), options_for(pool), search_.price);
+    for (std::size_t i = objective_.outputs; i < fit_.candidates().size(); ++i) subset.toggle(i);
+    return subset;
+  }
+
+  void refit(std::vector<Candidate> candidates, int steps) {
+    do {
+      fit_.refit(candidates, steps);
+      candidates = fit_.candidates();
+    } while (std::erase_if(candidates, [&](const Candidate& candidate) {
+               return sign_of(candidate) * candidate.coefficient < 0;
+             }) > 0);
+  }
+
+  void advance() {
+    std::vector<Candidate> pool = make_pool(fit_, runners_up_, inputs_, objective_, search_, context_);
+    Subset subset = subset_of(pool);
+    const std::size_t most = std::min(search_.most_terms, subset.terms() + new_terms);
+    subset.improve(most, 1);
+    Subset bolder = subset;
+    bolder.improve(most + surplus_terms, surplus_price);
+    const Subset widest = bolder;
+    bolder.improve(most, 1);
+    if (bolder.merit() > subset.merit()) subset = bolder;
+
+    std::vector<Candidate> chosen;
+    std::vector<std::pair<double, std::size_t>> others;
+    for (std::size_t i = 0; i < pool.size(); ++i) {
+      if (subset.has(i))
+        chosen.push_back({pool[i].basis, pool[i].output, subset.coefficient(i)});
+      else
+        others.emplace_back(-subset.stake(i) - (widest.has(i) ? widest.stake(i) : 0), i);
+    }
+    std::ranges::sort(others);
+    runners_up_.clear();
+    for (const auto& [stake, i] : std::span(others).first(std::min(others.size(), most_runners_up)))
+      runners_up_.push_back(pool[i]);
+    refit(std::move(chosen), newton_steps);
+  }
+
+  /// By removing the weakest terms in turn, under the approximation.
+  Summary curve_of(Subset subset) const {
+    const std::vector<Candidate>& all = fit_.candidates();
+    const std::vector<Option> options = options_for(all);
+    const double whole = subset.fit();
+    Summary curve = length_curve(search_.are_rules ? "rules" : "terms", "the training");
+    for (std::size_t next = subset.terms(); subset.terms() > 0; subset.remove_weakest()) {
+      if (subset.terms() > next) continue;
+      next = subset.terms() * 3 / 4;
+      std::size_t length = 0;
+      std::vector<bool> is_counted(all.size());
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        if (!subset.has(i)) continue;
+        length += 1 + (is_counted[options[i].term] ? 0 : terms::length_of(all[i].basis, inputs_));
+        is_counted[options[i].term] = true;
+      }
+      const double loss = fit_.loss() + (whole - subset.fit()) / fit_.precision();
+      curve.rows.insert(curve.rows.begin(),
+                        Value::List{length, subset.terms(), rounded(100 * (1 - loss / baseline_.loss()), 3)});
+    }
+    return curve;
+  }
+
+  /// How much the candidate varies over the rows.
+  double spread_of(const Candidate& candidate) const {
+    std::vector<double> values(sample_.rows(), candidate.coefficient);
+    multiply(candidate.basis, inputs_, 0, values);
+    Outcome moments;
+    for (std::size_t row = 0; row < values.size(); ++row)
+      add(moments, {.weight = sample_.weight(row), .mean = values[row]});
+    return std::sqrt(moments.squares);
+  }
+
+  FoundTerm term_of(Basis basis, const std::vector<double>& importances) const {
+    FoundTerm term{.coefficients = std::vector<double>(objective_.outputs)};
+    for (const Candidate& candidate : fit_.candidates()) {
+      if (candidate.basis == basis) term.coefficients[candidate.output] = objective_.unscaled(candidate.coefficient);
+    }
+    std::ranges::stable_sort(basis, std::greater(),
+                             [&](const terms::Factor& factor) { return importances[factor.column]; });
+    for (const terms::Factor& factor : basis) {
+      if (factor.is_slope())
+        term.slopes.push_back({factor.column, factor.from, factor.to});
+      else
+        term.when.push_back(inputs_[factor.column].bytes.condition(factor.column, factor.passing));
+      for (double& coefficient : term.coefficients) coefficient *= factor.is_slope() ? factor.scale : 1;
+    }
+    return term;
+  }
+
+  FoundTerms found() const {
+    std::vector<double> starts;
+    std::vector<Basis> bases;
+    std::vector<double> importances(inputs_.size());
+    for (const Candidate& candidate : fit_.candidates()) {
+      if (candidate.basis.empty())
+        starts.push_back(candidate.coefficient);
+      else if (std::ranges::count(bases, candidate.basis) == 0)
+        bases.push_back(candidate.basis);
+      const double spread = spread_of(candidate);
+      for (const terms::Factor& factor : candidate.basis) importances[factor.column] += spread / candidate.basis.size();
+    }
+    std::ranges::stable_sort(bases, {}, [&](const Basis& basis) {
+      const terms::Factor main =
+          std::ranges::max(basis, {}, [&](const terms::Factor& factor) { return importances[factor.column]; });
+      return std::tuple(-importances[main.column], main.column, basis.size());
+    });
+    FoundTerms result{objective_.empty_sum(sample_, starts), {}, curve_of(subset_of(fit_.candidates()))};
+    for (const Basis& basis : bases) result.terms.push_back(term_of(basis, importances));
+    return result;
+  }
+
+  const Sample& sample_;
+  const Objective& objective_;
+  TermSearch search_;
+  const Context& context_;
+  std::vector<Input> inputs_;
+  Fit fit_;
+  Fit baseline_;
+  std::vector<Candidate> runners_up_;
+};
+
+}  // namespace
+
+FoundTerms search_terms(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context) {
+  return Search(sample, objective, search, context).run();
+}
+
+Sample rows_for_search(const Sample& sample, Context& context) {
+  constexpr std::size_t most_rows = 100'000;
+  if (sample.rows() <= most_rows) return sample;
+  std::vector<Row> rows(sample.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  context.random().shuffle(rows);
+  rows.resize(most_rows);
+  std::ranges::sort(rows);
+  context.notice("the model is fitted on a random 100,000 of the " + counted(sample.rows(), "row"));
+  return sample.take(RowSet(std::move(rows)), context);
+}
+
+}  // namespace assay::kit
