@@ -10,7 +10,7 @@
 - when: all_classes
   pipelines:
     naive-bayes: [naive-bayes]
-    logistic: [logistic]
+    logistic: [{impute: {indicators: true}}, logistic]
     c45: [{c45: {subsets: true}}, error-based]
 - when: all_numbers
   pipelines:
@@ -18,13 +18,12 @@
     model-tree: [model-tree, m5]
 - when: not all_classes and not all_numbers
   notice: with targets of both kinds, the algorithms that suit only one kind are left out
-- when: all_classes
-  pipelines:
-    small-rules: [small-rules]
 - pipelines:
+    small-formula: [small-formula]
+    small-rules: [small-rules]
     small-tree: [small-tree]
     additive: [additive]
-    forest: [random-forest]
+    boosted-trees: [boosted-trees]
 
 - when: all_classes and work * classes >= 3e7
   pipelines: {logistic: null, lda: [lda]}
@@ -34,7 +33,7 @@
   of: [logistic, lda, linear, model-tree]
 - when: columns > min(200, rows / 2)
   before: [select]
-  of: [naive-bayes, logistic, lda, linear, model-tree, small-rules, additive]
+  of: [naive-bayes, logistic, lda, linear, model-tree, small-formula, small-rules, small-tree, additive]
   notice: with so many columns, most pipelines first select the 20 most telling ones
 # Selection drops the columns that matter only together.
 - when: all_classes and columns > min(200, rows / 2) and conditions^2 * classes * (1 + rows / 1000) < 1e10

@@ -82,10 +82,7 @@ struct Viewer {
       intervals.push_back(brief({test.low, test.high, test.p}));
     }
     if (!intervals.empty()) found.emplace_back("intervals", std::move(intervals));
-    List parts;
-    for (const Condition& condition : term.when)
-      parts.emplace_back(to_text(condition, *model.columns[condition.column]));
-    if (parts.size() == 2) found.emplace_back("parts", std::move(parts));
+
     if (term.when.size() == 1 && term.when[0].test == Condition::Test::interval && !term.when[0].is_equality()) {
       const Variable& column = *model.columns[term.when[0].column];
       if (column.type == Type::numeric && !column.is_date)
@@ -109,9 +106,11 @@ struct Viewer {
       List terms;
       for (const Term& term : effect.terms)
         terms.push_back(term_view(sum, term_name(effect, term, model.columns), term));
-      effects.emplace_back(Map{{"name", effect_name(effect, model.columns)},
-                               {"slope", effect.times.has_value()},
-                               {"terms", std::move(terms)}});
+      effects.emplace_back(
+          Map{{"name", effect_name(effect, model.columns)},
+              {"slope", effect.times.has_value()},
+              {"pair", std::ranges::any_of(effect.terms, [](const Term& term) { return term.when.size() > 1; })},
+              {"terms", std::move(terms)}});
     }
     view.insert(view.end(), {{"meaning", meanings.at(static_cast<std::size_t>(sum.meaning))},
                              {"outputs", outputs},

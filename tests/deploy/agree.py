@@ -21,7 +21,7 @@ INPUTS = ["x", 'a"b', "O'Brien", "grade", "day"]
 if ENGINE == "pmml":
     INPUTS = ["x", 'a"b', "O'Brien", "prediction"]
 BOTH = ["baseline", "cart", "bayesian-tree", "small-tree", "additive", "{random-forest: {trees: 5}}", "cart, to-rules"]
-CLASSES = ["id3", "c45, error-based", "{optimal-tree: {max-depth: 2}}", "kora", "all-rules", "ripper", "small-rules"]
+CLASSES = ["id3", "c45, error-based", "{optimal-tree: {max-depth: 2}}", "kora", "all-rules", "ripper"]
 CLASSES += ["naive-bayes", "{naive-bayes: {smoothing: 0}}", "lda", "logistic", "merge-rare, mdl, logistic"]
 CLASSES += ["{equal-width: {missing-bin: true}}, cart, shrink", "{given-rules: {rules: [if x > 3 then yes]}}"]
 CLASSES += ["polynomial, logistic"]
@@ -33,6 +33,7 @@ FORMULAS = {
     "b": f"if(\"O'Brien\" in ('Yes', 'aa') or not x < 4 and {INPUTS[3]} >= 'mid', 'big', x is missing, 'none')",
     "c": "min(x, 2, exp(-x)) * coalesce(max(x, 3), -1) + above(x, 1, 4) - below(x, 2) + (x != 3)",
 }
+BOTH += ["small-formula", "small-rules", "{boosted-trees: {max-rounds: 10}}"]
 DERIVE = json.dumps({"derive": {"columns": FORMULAS}})
 BOTH += [f"{DERIVE}, cart", f"impute, {DERIVE}, additive", "standardize, cart", "pca, cart", "date-parts, small-tree"]
 BOTH += ["{bagging: {models: 3, base: [equal-width, {cart: {max-depth: 3}}]}}"]

@@ -73,5 +73,68 @@ TEST(Readable, TheForestAndTheAdditiveModelLearnAnInteraction) {
   EXPECT_LT(count_right(fit("[{additive: {pairs: 0}}]", training), test), 0.6 * 1500);
 }
 
+const std::vector<std::string> flagships{"small-formula", "small-rules", "small-tree", "additive", "boosted-trees"};
+
+TEST(Flagships, ObeyMonotoneDirectionsAgainstTheData) {
+  for (const std::size_t classes : {0, 2}) {
+    Sample sample = random_sample({.rows = 400, .classes = classes, .missing = 0.05}, 1);
+    sample.positive = classes == 2 ? 1 : 0;
+    sample.monotone = {{"x0", classes == 2 ? 1 : -1}};
+    for (const std::string& name : flagships) {
+      const Model model = fit("[" + name + "]", sample);
+      std::vector<double> last(sample.rows(), -infinity);
+      for (int x = -10; x < 140; x += 3) {
+        Table table = sample.inputs;
+        table.columns[0] = Column::of_numbers("x0", std::vector<double>(sample.rows(), x));
+        const Predictions answers = predict(model, table);
+        for (std::size_t row = 0; row < sample.rows(); ++row) {
+          const double now = classes == 2 ? answers.probabilities_of(row)[1] : -answers.values[row];
+          ASSERT_GE(now, last[row] - 1e-12) << name << " at " << x;
+          last[row] = now;
+        }
+      }
+    }
+  }
+}
+
+TEST(Flagships, KeepToTheirLimitsAndShowTheirCurves) {
+  const Sample sample = load(data_path("credit-g"));
+  for (const char* steps : {"[{small-formula: {max-terms: 6}}]", "[{small-rules: {max-rules: 6}}]",
+                            "[{small-tree: {max-leaves: 6}}]", "[{additive: {max-terms: 6}}]"}) {
+    const Model model = fit(steps, sample);
+    EXPECT_THAT(size_of(model), testing::AllOf(testing::Gt(1), testing::Le(6))) << steps;
+    const Summary& curve = summary_of(model, "Score against length, on the training rows");
+    EXPECT_NEAR(curve.rows.back()[0].number(), length_of(model), 1) << steps;
+  }
+}
+
+TEST(SmallFormula, FindsAPlantedSlopeAndInteraction) {
+  Random random(1);
+  const Sample sample = sample_from(table("age,noise,region,y", 3000, [&](std::size_t) {
+    const std::size_t age = 20 + random.below(40);
+    const std::size_t region = random.below(5);
+    const double y = 0.1 * std::max(0.0, age - 40.0) + (region == 2 && age <= 30 ? 2 : 0) + random.uniform();
+    return fmt::format("{},{},r{},{}", age, random.uniform(), region, y);
+  }));
+  const std::string text = to_text(fit("[small-formula]", sample));
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("times above(age, 40)"), HasSubstr("age <= 30.5"),
+                                   HasSubstr("region = r2"), Not(HasSubstr("noise"))));
+}
+
+TEST(SmallTree, RanksARareClassThatNoLeafPredicts) {
+  Random random(1);
+  const Sample sample = sample_from(table("x,y", 4000, [&](std::size_t row) {
+    return fmt::format("{},{}", row % 100, random.uniform() < (row % 100 < 30 ? 0.15 : 0.02) ? "yes" : "no");
+  }));
+  EXPECT_THAT(to_text(fit("[{small-tree: {max-leaves: 2}}]", sample)), HasSubstr("x <= 29.5"));
+}
+
+TEST(PrunedTrees, AreNeverCertain) {
+  const Sample sample = load(data_path("iris"));
+  for (const std::string pruner : {"cost-complexity", "error-based", "reduced-error", "max-leaves"})
+    EXPECT_GT(std::ranges::min(predict(fit("[cart, " + pruner + "]", sample), sample.inputs).probabilities), 0)
+        << pruner;
+}
+
 }  // namespace
 }  // namespace assay::test

@@ -148,7 +148,7 @@ report(
   "additive",
   `
 data: {file: ROOT/../shared/data/auto-mpg.csv, target: mpg}
-pipelines: {additive: [additive], forest: [{random-forest: {trees: 10}}]}`,
+pipelines: {additive: [additive], formula: [small-formula], rules: [small-rules], boosted: [boosted-trees]}`,
   async (page) => {
     assert.equal(await page.getByLabel("Save weight as SVG").count(), 1);
     assert.match(await page.locator("#overview").innerText(), /Readability costs/);

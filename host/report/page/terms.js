@@ -115,30 +115,16 @@ function coefficientView(terms, output, name, isOdds) {
 
 /** @param {Effect} effect @param {number} output @param {string} unit */
 function functionChart(effect, output, unit) {
-  if (effect.terms.every((term) => term.parts)) {
-    const [down, across] = [0, 1].map((side) => [...new Set(effect.terms.map((term) => term.parts?.[side] ?? ""))]);
+  if (effect.pair) {
     const reach = d3.max(effect.terms, (term) => Math.abs(term.values[output])) || 1;
-    const rows = down.map((first) => [
-      first,
-      ...across.map(
-        (second) =>
-          effect.terms.find((term) => term.parts?.[0] === first && term.parts[1] === second)?.values[output] ?? null,
-      ),
-    ]);
+    /** @param {number} value */
+    const shade = (value) => `rgba(${value > 0 ? "0,114,178" : "230,159,0"},${(0.6 * Math.abs(value)) / reach})`;
     return table(
       `${effect.name}: added to ${unit}`,
-      ["", ...across],
-      rows,
+      ["where", "adds"],
+      effect.terms.map((term) => [term.name, term.values[output]]),
       (cell) =>
-        typeof cell === "number" &&
-        html(
-          "span",
-          {
-            class: "heat",
-            style: `background:rgba(${cell > 0 ? "0,114,178" : "230,159,0"},${(0.6 * Math.abs(cell)) / reach})`,
-          },
-          shown(cell, 2),
-        ),
+        typeof cell === "number" && html("span", {class: "heat", style: `background:${shade(cell)}`}, shown(cell, 2)),
     );
   }
   const steps = effect.terms.filter((term) => term.range);

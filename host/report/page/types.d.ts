@@ -88,11 +88,11 @@ interface Term {
   baseline: boolean;
   intervals?: number[][];
   range?: (number | null)[];
-  parts?: string[];
 }
 interface Effect {
   name: string;
   slope: boolean;
+  pair: boolean;
   terms: Term[];
 }
 

@@ -100,6 +100,7 @@ class CostComplexity final : public Pruner {
     model.summaries.push_back(std::move(path));
     if (!errors.empty()) model.notes.push_back("Cross-validation chose alpha = " + rounded_text(alpha) + ".");
     kit::cut_where(tree, [&](std::size_t node) { return collapse[node] <= alpha * nearly; });
+    kit::smooth(tree, sample.costs);
     return model;
   }
 

@@ -157,6 +157,7 @@ class ErrorBased final : public Pruner {
 
   Model prune(Model model, const Sample& sample, const Refit& /*refit*/, Context& context) const override {
     Pruning(model, sample, confidence_, context).run(raising_, context);
+    kit::smooth(std::get<Tree>(model.form), sample.costs);
     return model;
   }
 

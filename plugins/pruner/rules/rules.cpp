@@ -154,6 +154,8 @@ class PruneRules final : public Pruner {
   Model prune(Model model, const Sample& sample, const Refit& /*refit*/, Context& context) const override {
     const Simplifier simplifier(model, sample, parameters_);
     RuleSet set = std::get<RuleSet>(model.form);
+    if (set.way == RuleSet::Way::scores && sample.task() == Task::regression)
+      throw Error("rules that add up to a number were fitted together; ask their trainer for fewer");
     kit::Bits open = simplifier.covers().all();
     for (Rule& rule : set.rules) {
       context.check_cancelled();

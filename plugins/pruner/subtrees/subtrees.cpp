@@ -27,6 +27,7 @@ class ReducedError final : public Pruner {
     if (size_of(pruned) > size_of(model))
       kit::cut_to_leaves(tree, kit::node_losses(pruned, test, context), size_of(model));
     kit::recount(pruned, sample, context);
+    kit::smooth(std::get<Tree>(pruned.form), sample.costs);
     return pruned;
   }
 
@@ -49,6 +50,7 @@ class MaxLeaves final : public Pruner {
     if (size_of(model) > leaves_)
       kit::cut_to_leaves(std::get<Tree>(model.form),
                          kit::training_losses(model, sample, RowSet::all_but({}, sample.rows()), context), leaves_);
+    kit::smooth(std::get<Tree>(model.form), model.costs);
     return model;
   }
 

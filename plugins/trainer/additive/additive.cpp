@@ -9,16 +9,20 @@ namespace {
 
 using namespace assay;
 
-const double teacher_share = kit::knob("AS", 0.8);
-const std::size_t distilled_rows = kit::knob("AD", 10000);
+constexpr std::size_t rows_in_a_bin = 50;
+constexpr std::size_t fewest_bins = 32;
+/// See `kit::DistillationOptions`.
+constexpr double teacher_share = 0.95;
+constexpr std::size_t distilled_rows = 1500;
 /// The price of a step starts at this share of the baseline's loss, and falls by a factor at each stage.
 constexpr double first_price = 0.02;
-const double price_factor = kit::knob("AF", 0.7);
+constexpr double price_factor = 0.8;
 /// It ends at so much log-likelihood, in units of the noise, or at this share of the loss that has been removed.
-const double last_price = kit::knob("AP", 0.5);
-const double last_share = kit::knob("AQ", 2e-5);
-const int cycles = kit::knob("ACY", 3);
-const std::size_t pairs_at_once = kit::knob("APA", 4);
+constexpr double last_price = 0.05;
+constexpr double last_share = 1e-5;
+/// At each price.
+constexpr int cycles = 3;
+constexpr std::size_t pairs_at_once = 4;
 
 class Additive final : public Trainer {
  public:
@@ -32,7 +36,7 @@ class Additive final : public Trainer {
         .gives = Form::terms,
         .parameters = {integer("max-terms", 400, "The most steps of all functions together.").at_least(1),
                        integer("pairs", 30, "The most pairs of columns.").between(0, 100),
-                       integer("bins", {}, "The most steps of a function. By default from 32 to 128, by the rows.")
+                       integer("bins", {}, "The most steps of a function. By default from 32 to 64, by the rows.")
                            .between(2, 255),
                        number("rate", 0.1, "The share of each step that the boosted trees take from which it learns.")
                            .between(0.001, 1)},
@@ -45,7 +49,7 @@ class Additive final : public Trainer {
         kit::distil(sample, {teacher_share, distilled_rows, parameters_.number("rate")}, context);
     const std::size_t bins = parameters_.has("bins")
                                  ? parameters_.count("bins")
-                                 : std::clamp<std::size_t>(sample.rows() / 50, 32, kit::knob("AB", 128));
+                                 : std::clamp(sample.rows() / rows_in_a_bin, fewest_bins, 2 * fewest_bins);
     Backfitting fitting(lessons.sample, lessons.objective, bins, context);
     const double baseline = fitting.loss();
     Model model{fitting.sum()};

@@ -9,11 +9,14 @@ namespace {
 
 using namespace assay;
 
-const std::size_t pair_bins = kit::knob("APB", 24);
+constexpr std::size_t pair_bins = 64;
 /// Pairs are sought among so many columns.
 constexpr std::size_t pair_columns = 24;
-const double class_ridge = kit::knob("AR", 0.5);
-const double number_ridge = kit::knob("AN", 2);
+/// A new pair must gain the price of so many further steps, since the best of hundreds gains some by chance.
+constexpr double pair_price = 6;
+/// On a step's value, which keeps that of a pure one finite.
+constexpr double class_ridge = 0.3;
+constexpr double number_ridge = 2;
 /// Newton's steps for several classes at once would overshoot, as would those of rows that are all but certain.
 constexpr double several_outputs_damping = 1.5;
 constexpr double least_curvature = 0.002;
@@ -152,7 +155,7 @@ void Backfitting::add_pairs(std::size_t count, std::size_t most_in_all, double p
   });
   std::ranges::stable_sort(pairs, std::greater(), [](const Shape& pair) { return pair.partition.gain; });
   for (const Shape& pair : std::span(pairs).first(std::min(count, pairs.size()))) {
-    if (pair.partition.gain > kit::knob("APP", 1) * price) refit(shapes_.emplace_back(Shape{pair.axes}), price);
+    if (pair.partition.gain > pair_price * price) refit(shapes_.emplace_back(Shape{pair.axes}), price);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "partition.hpp"
 
-#include <assay/kit/objective.hpp>
 #include <cmath>
 
 namespace additive {
@@ -10,9 +9,9 @@ using namespace assay;
 using kit::BinSet;
 
 /// A split that gains this share of the price is followed further, since a later one may repay it.
-const double lookahead = kit::knob("AL", 0.3);
+constexpr double lookahead = 0.1;
 /// Of the price of a step, for each further category that a split names.
-const double category_share = kit::knob("AC", 0.15);
+constexpr double category_share = 0.05;
 constexpr std::size_t deepest = 24;
 
 struct Judge {

@@ -7,10 +7,11 @@ namespace {
 
 using namespace assay;
 
-const double teacher_share = kit::knob("FS", 0.5);
-const std::size_t distilled_rows = kit::knob("FD", 0);
+/// See `kit::DistillationOptions`.
+constexpr double teacher_share = 0.8;
+constexpr std::size_t distilled_rows = 2000;
 /// In log-likelihood, for each coefficient, cut and category.
-const double usual_price = kit::knob("FC", 1);
+constexpr double usual_price = 0.45;
 
 Expression expression_of(const kit::Slope& slope, const Variable& variable) {
   const auto knot = [&](double number) {

@@ -10,10 +10,11 @@ namespace {
 
 using namespace assay;
 
-const double teacher_share = kit::knob("RT", 0.5);
-const std::size_t distilled_rows = kit::knob("RD", 0);
+/// See `kit::DistillationOptions`.
+constexpr double teacher_share = 0.8;
+constexpr std::size_t distilled_rows = 2000;
 /// In log-likelihood, for each rule, cut and category.
-const double usual_price = kit::knob("RP", 1);
+constexpr double usual_price = 0.4;
 
 /// The number, or each class's probability, where no rule holds.
 std::vector<double> start_of(const SumOfTerms& constant, std::size_t classes) {

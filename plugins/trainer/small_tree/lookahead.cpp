@@ -13,12 +13,15 @@ using Rows = std::vector<Row>;
 
 constexpr std::size_t most_categories = 8;
 /// Of the price of a leaf, for each further category that a split names.
-const double category_share = kit::knob("TC", 0.05);
+constexpr double category_share = 0.05;
 /// A split that gains this share of the price is followed further, since a later one may repay it.
-const double patience = kit::knob("TP", 0.3);
+constexpr double patience = 0.3;
 /// Rows of the overall mix that are added to a leaf, so that no probability is 0.
 constexpr double smoothing = 0.5;
 constexpr std::size_t deepest = 40;
+/// The cuts of so many leading columns are also tried at these shares of the column's bins further up and down.
+constexpr std::size_t shifted_columns = 3;
+constexpr std::array shifts{-0.2, -0.08, -0.03, 0.03, 0.08, 0.2};
 
 /// A node's statistics are its weight, and then the weighted sum of each target.
 struct Judge {
@@ -33,6 +36,7 @@ struct Judge {
 
   double merit(const double* sums) const {
     if (is_numeric) return sums[1] * sums[1] / sums[0] / 2;
+
     const auto part = [&](double weight) { return weight > 0 ? weight * std::log(weight / sums[0]) : 0; };
     double total = width == 2 ? part(sums[0] - sums[1]) : 0;
     for (std::size_t i = 1; i < width; ++i) total += part(sums[i]);
@@ -139,6 +143,25 @@ class Grower {
     return cuts;
   }
 
+  void add_shifted(const Branch& branch, Cut cut, std::vector<Cut>& cuts) const {
+    const kit::ByteColumn& column = columns_[cut.column];
+    const bool takes_missing = cut.left[column.bins];
+    const auto end = static_cast<double>(cut.left.count() - (takes_missing ? 1 : 0));
+    const Judge judge = judge_for(branch, cut.column);
+    for (const double shift : shifts) {
+      const double other_end = end + std::copysign(std::ceil(std::abs(shift) * column.bins), shift);
+      if (!column.is_ordered || other_end < 1 || other_end >= column.bins) continue;
+      cut.left = kit::bin_run(0, static_cast<std::size_t>(other_end)).set(column.bins, takes_missing);
+      std::array sides{std::vector<double>(width_), std::vector<double>(width_)};
+      for (std::size_t i = 0; i < (column.bins + 1) * width_; ++i)
+        sides[cut.left[i / width_] ? 0 : 1][i % width_] += branch.histograms[starts_[cut.column] + i];
+      cut.gain = judge.merit(sides[0].data()) + judge.merit(sides[1].data()) - judge.merit(branch.sums.data());
+      if (judge.allows(sides[0].data(), sides[1].data()) && cut.gain > search_.limits.min_gain * prior_[0] &&
+          cut.left != cuts.back().left)
+        cuts.push_back(cut);
+    }
+  }
+
   std::array<Branch, 2> divide(const Branch& branch, const Cut& cut) const {
     constexpr double rounding = 1e-9;
     std::array<Branch, 2> sides;
@@ -192,6 +215,8 @@ class Grower {
     grown_.losses[node] = -judge_for(branch, columns_.size()).merit(branch.sums.data());
     std::vector<Cut> cuts = cuts_of(branch);
     cuts.resize(std::min(cuts.size(), search_.rivals));
+    for (std::size_t i = std::min({cuts.size(), shifted_columns, search_.rivals - 1}); i-- > 0;)
+      add_shifted(branch, cuts[i], cuts);
     std::vector<double> worths(cuts.size());
     context_.parallel_for(cuts.size(), [&](std::size_t i) {
       worths[i] = search_.rivals == 1 ? cuts[i].gain - search_.leaf_price : worth(branch, cuts[i]);

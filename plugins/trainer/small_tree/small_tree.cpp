@@ -10,6 +10,12 @@ namespace {
 
 using namespace assay;
 
+int count_digits(double number) {
+  int digits = 1;
+  while (rounded(number, digits) != number) ++digits;
+  return digits;
+}
+
 /// Copies a tree's splits as far as real rows bear them out, and counts those rows.
 class Regrowth {
  public:
@@ -56,7 +62,7 @@ class Regrowth {
     // The shorter of the bins' cut and the one in the middle of the gap between the real rows.
     if (column.is_numeric() && std::isfinite(tests[0].high + gap[0] + gap[1])) {
       const double middle = readable_cut(gap[0], gap[1], column.variable());
-      if (exact_text(middle).size() <= exact_text(tests[0].high).size()) tests[0].high = tests[1].low = middle;
+      if (count_digits(middle) <= count_digits(tests[0].high)) tests[0].high = tests[1].low = middle;
     }
     for (std::size_t side = 0; side < 2; ++side) {
       tests[side].missing = missing[side];
@@ -73,15 +79,17 @@ class Regrowth {
   std::vector<Work> pending_;
 };
 
-const double teacher_share = kit::knob("TS", 0.7);
-const std::size_t distilled_rows = kit::knob("TD", 20000);
-const std::size_t bins = kit::knob("TB", 64);
-const std::size_t rivals = kit::knob("TV", 8);
+/// See `kit::DistillationOptions`.
+constexpr double teacher_share = 0.95;
+constexpr std::size_t distilled_rows = 4000;
+constexpr std::size_t bins = 64;
+/// The columns whose best splits a node tries to the end.
+constexpr std::size_t rivals = 12;
 /// A leaf must gain so much log-likelihood, in units of the noise, and this share of the baseline's loss.
-const double least_gain = kit::knob("TG", 1.5);
-const double least_share = kit::knob("TH", 0.0005);
+constexpr double least_gain = 0.7;
+constexpr double least_share = 2e-4;
 /// The search aims at somewhat more leaves than the limit, and the best of those are kept.
-const double surplus = kit::knob("TU", 1.1);
+constexpr double surplus = 1.1;
 
 double loss_of(const small_tree::Grown& grown) {
   double loss = 0;
@@ -152,7 +160,7 @@ class SmallTree final : public Trainer {
                                 ? 0
                                 : (cut_to(greedy, aim - std::min(aim - 1, spread)) - with_more) / (2 * spread);
     small_tree::Grown grown =
-        grow(std::max({leaf_price_ * least_gain * noise, least_share * baseline, at_limit}), rivals);
+        grow(std::max({leaf_price_ * least_gain * noise, leaf_price_ * least_share * baseline, at_limit}), rivals);
     cut_to(grown, most_leaves_);
     return {Regrowth(grown.tree, sample, limits_.min_leaf).grow(), {curve_of(grown)}};
   }

@@ -40,14 +40,19 @@ std::string filling_text(const Column& column, double value) {
 class Impute final : public Transform {
  public:
   static Description describe() {
-    return {.name = "impute",
-            .summary = "Fills missing cells with the column's mean or median, or with its commonest category.",
-            .parameters = {choice("numbers", {"mean", "median"}, "What fills a numeric column."),
-                           parameter("columns", Parameter::Type::columns, "The columns to fill. By default, all.")},
-            .roles = {Role::imputer}};
+    return {
+        .name = "impute",
+        .summary = "Fills missing cells with the column's mean or median, or with its commonest category.",
+        .parameters = {choice("numbers", {"mean", "median"}, "What fills a numeric column."),
+                       flag("indicators", false,
+                            "Also add a 0/1 column for each filled one, since being missing often tells something."),
+                       parameter("columns", Parameter::Type::columns, "The columns to fill. By default, all.")},
+        .roles = {Role::imputer}};
   }
   explicit Impute(const Parameters& parameters)
-      : fill_number_(parameters.text("numbers") == "mean" ? mean_of : median_of), columns_(parameters["columns"]) {}
+      : fill_number_(parameters.text("numbers") == "mean" ? mean_of : median_of),
+        indicators_(parameters.flag("indicators")),
+        columns_(parameters["columns"]) {}
 
   Recipe fit(const Sample& sample, Context& context) const override {
     Recipe recipe = keep_all(sample);
@@ -60,6 +65,11 @@ class Impute final : public Transform {
       recipe.columns[chosen[i]] = Fill{chosen[i], value};
       if (column.is_numeric() || column.level_count() > 0) fillings[i] = filling_text(column, value);
     });
+    for (const std::size_t input : chosen) {
+      if (!indicators_ || !sample.inputs[input].has_missing()) continue;
+      recipe.columns.emplace_back(
+          Derived{sample.inputs[input].name() + " is missing", call(Operation::is_missing, {column_at(input)})});
+    }
     std::erase(fillings, "");
     constexpr std::size_t most_named = 40;
     if (!fillings.empty())
@@ -69,6 +79,7 @@ class Impute final : public Transform {
 
  private:
   double (*fill_number_)(const Column&, const Sample&);
+  bool indicators_;
   Value columns_;
 };
 

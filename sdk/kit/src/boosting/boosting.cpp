@@ -12,15 +12,23 @@ namespace {
 
 constexpr std::size_t folds = 5;
 /// With fewer held-out rows than this, further folds are watched too.
-const std::size_t enough_held_out = knob("EH", 2000);
-const double row_share = knob("RS", 0.7);
-/// In rows of average curvature.
-const double ridge_rows = knob("RR", 10);
+constexpr std::size_t enough_held_out = 2000;
+/// Of the training rows, drawn anew for each round.
+constexpr double row_share = 0.7;
+/// On a leaf's value. A number's curvature is 1 a row, and a class's at most a quarter.
+constexpr double number_ridge = 10;
+constexpr double class_ridge = 2;
+/// Finer bins than of so many rows only fit noise.
+constexpr std::size_t rows_in_a_bin = 30;
+constexpr std::size_t fewest_bins = 32;
+/// All rows can bear more rounds than the four fifths that were watched.
+constexpr double further_rounds = 1.15;
 /// Noisy tables suit small trees, and others large ones.
-const std::array<std::size_t, 2> usual_leaves{static_cast<std::size_t>(knob("L1", 6)),
-                                              static_cast<std::size_t>(knob("L2", 40))};
-/// Training stops once the held-out loss has not fallen for so many rounds times the rate.
-const double patience = knob("PA", 2);
+constexpr std::array<std::size_t, 2> usual_leaves{6, 40};
+/// Training stops once the held-out loss has not fallen for so many rounds over the rate, and this share of the rounds
+/// so far.
+constexpr double patience = 2;
+constexpr double patience_share = 0.1;
 /// A fall of the loss by a smaller share does not count.
 constexpr double least_progress = 1e-4;
 /// Bounds the memory of a model of many classes.
@@ -79,7 +87,7 @@ class Booster {
       squares += weight * error * error;
       curvature += gradients_[row].curvature;
     }
-    const double ridge = objective_->is_numeric() ? ridge_rows : knob("RC", 2);
+    const double ridge = objective_->is_numeric() ? number_ridge : class_ridge;
     return grow_gradient_tree(*table_, rows, gradients_, {leaves_, ridge, squares / curvature}, random_);
   }
 
@@ -104,7 +112,7 @@ std::vector<double> validate(std::vector<Booster> boosters, double rate, std::si
   std::vector<double> losses{total_loss()};
   std::size_t best = 0;
   while (losses.size() <= most_rounds &&
-         static_cast<double>(losses.size() - best) * rate <= patience + knob("PB", 0.1) * best * rate) {
+         static_cast<double>(losses.size() - best) * rate <= patience + patience_share * best * rate) {
     context.check_cancelled();
     context.parallel_for(boosters.size(), [&](std::size_t i) { boosters[i].round(rate); });
     losses.push_back(total_loss());
@@ -115,10 +123,10 @@ std::vector<double> validate(std::vector<Booster> boosters, double rate, std::si
 }
 
 /// With times, the last ones, which have the most training rows.
-std::vector<Split> watched_folds(const Sample& sample, Random& random) {
+std::vector<Split> watched_folds(const Sample& sample, std::size_t most, Random& random) {
   std::vector<Split> splits = cross_validation(sample, folds, random);
   std::ranges::reverse(splits);
-  splits.resize(std::min(splits.size(), 1 + enough_held_out * folds / sample.rows()));
+  splits.resize(std::min({splits.size(), most, 1 + enough_held_out * folds / sample.rows()}));
   return splits;
 }
 
@@ -138,8 +146,8 @@ Summary curve_of(const Model& model, const std::vector<double>& losses) {
 
 Model boost(const Sample& sample, const BoostingOptions& options, Context& context) {
   const Objective objective(sample);
-  const RowBytes table(sample, std::clamp<std::size_t>(sample.rows() / knob("BR", 30), 32, most_bins), context);
-  const std::vector<Split> splits = watched_folds(sample, context.random());
+  const RowBytes table(sample, std::clamp<std::size_t>(sample.rows() / rows_in_a_bin, fewest_bins, most_bins), context);
+  const std::vector<Split> splits = watched_folds(sample, options.most_folds, context.random());
   const std::uint64_t seed = context.random().next();
   const std::size_t most_rounds = std::min(options.most_rounds, most_trees / objective.outputs);
 
@@ -158,7 +166,7 @@ Model boost(const Sample& sample, const BoostingOptions& options, Context& conte
   Forest forest{.starts = objective.empty_sum(sample, objective.start()).intercept.coefficients};
   for (double& start : forest.starts) start *= sign;
   Booster booster(table, objective, {}, sizes[best - losses.begin()], seed);
-  const std::size_t rounds = std::clamp<std::size_t>((best->size() - 1) * knob("MR", 1.15), 1, most_rounds);
+  const std::size_t rounds = std::clamp<std::size_t>((best->size() - 1) * further_rounds, 1, most_rounds);
   for (std::size_t round = 0; round < rounds; ++round) {
     context.check_cancelled();
     for (const GradientTree& tree : booster.round(options.rate))

@@ -1,19 +1,21 @@
 #include <algorithm>
 #include <assay/kit/boosting.hpp>
 #include <assay/kit/distillation.hpp>
-#include <assay/kit/grower.hpp>
 #include <assay/predict.hpp>
 #include <cmath>
 
 namespace assay::kit {
 namespace {
 
-const double swap = knob("SW", 0.15);  ///< The share of a made-up row's cells that come from another row.
+constexpr double swap = 0.1;           ///< The share of a made-up row's cells that come from another row.
 constexpr double jitter = 0.2;         ///< A number also moves up to this share of the way to that row's.
 constexpr std::size_t few_values = 8;  ///< A column with no more gets no new ones.
 constexpr double real_weight = 2;      ///< A real row weighs as much as so many made-up ones.
-const std::size_t most_copies = knob("MC", 10);
+constexpr std::size_t most_copies = 10;
 constexpr std::size_t most_cells = 1'000'000;
+/// The teacher's rounds times its rate, and its held-out folds. More of either made the students no better.
+constexpr double teacher_steps = 20;
+constexpr std::size_t teacher_folds = 2;
 
 /// Gives the copies after the first `real` rows some cells of other rows.
 void blend(Table& inputs, std::size_t real, Random& random) {
@@ -55,14 +57,11 @@ Distillation distil(const Sample& sample, const DistillationOptions& options, Co
                 most_cells / (sample.rows() * (sample.inputs.width() + sample.class_count()) + 1)});
   const Sample all = copies < 2 ? sample : with_made_up_rows(sample, copies, context.random());
   Distillation result{all, Objective(all)};
-  if (share == 0 && copies < 2) return result;
-  Model teacher = boost(sample, {.rate = rate, .most_rounds = static_cast<std::size_t>(knob("TM", 200))}, context);
-  if (const double forest = knob("TF", 0); forest > 0 && sample.rows() < knob("TN", 2000) && sample.monotone.empty()) {
-    Model other{grow_forest(sample, {}, context)};
-    frame(other, sample);
-    teacher = {Ensemble{.members = {teacher, other}, .weights = {1 - forest, forest}}};
-    frame(teacher, sample);
-  }
+
+  const Model teacher =
+      boost(sample,
+            {.rate = rate, .most_rounds = static_cast<std::size_t>(teacher_steps / rate), .most_folds = teacher_folds},
+            context);
   std::vector<double> shares(all.rows(), 1);
   std::fill_n(shares.begin(), sample.rows(), share);
   result.objective.soften(predict(teacher, all.inputs, context), shares);

@@ -1,7 +1,6 @@
 #include "boosting/gradient_tree.hpp"
 
 #include <algorithm>
-#include <assay/kit/objective.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -9,13 +8,15 @@ namespace assay::kit {
 namespace {
 
 /// The share of the columns that a node tries.
-const double column_share = knob("CS", 0.5);
+constexpr double column_share = 0.5;
 /// Each column's gain is disturbed by up to so much noise, which lets near ties fall in every way.
-const double gain_jitter = knob("GJ", 2);
+constexpr double gain_jitter = 2;
 /// What the best subset of m categories gains by chance, for each of them: 2 / pi.
-const double chance_per_category = knob("CC", 0.64);
-const double category_smoothing = knob("CM", 5);
-const double least_curvature = knob("LC", 0.01);
+constexpr double chance_per_category = 0.64;
+/// In curvature; it keeps rare categories from the ends of the order.
+constexpr double category_smoothing = 5;
+/// Less is taken for rounding in an empty bin.
+constexpr double least_curvature = 0.01;
 
 using Histograms = std::vector<Gradient>;
 

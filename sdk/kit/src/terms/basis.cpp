@@ -6,7 +6,8 @@
 namespace assay::kit::terms {
 namespace {
 
-const std::size_t bins = knob("FB", 40);
+/// All pairs of their cuts are tried, so the work grows as the square of this.
+constexpr std::size_t bins = 48;
 
 void add_knots(const Column& column, Input& input) {
   const std::size_t count = input.bytes.bins;

@@ -10,8 +10,8 @@ namespace assay::kit::terms {
 namespace {
 
 /// A term is expected to move the log odds, or the standardised number, by about 1 over the root of this.
-const double class_ridge = knob("FR", 0.5);
-const double number_ridge = knob("FN", 2);
+constexpr double class_ridge = 0.5;
+constexpr double number_ridge = 2;
 /// Only settles what all classes' intercepts share.
 constexpr double intercept_ridge = 1e-6;
 /// As a share of the target's variance, so that an exact fit has a finite likelihood.

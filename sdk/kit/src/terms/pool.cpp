@@ -8,7 +8,7 @@ namespace assay::kit::terms {
 namespace {
 
 /// Of the steps, and of the slopes, with the best score tests.
-const std::size_t most_proposals = knob("FP", 40);
+constexpr std::size_t most_proposals = 40;
 /// With more classes, a term is tried only for those that its factors are proposed for.
 constexpr std::size_t most_sharing_outputs = 6;
 

@@ -12,40 +12,48 @@ namespace {
 
 using namespace terms;
 
-const int most_rounds = knob("FM", 24);
-/// The search ends after so many rounds without a gain.
-const int patience = knob("FA", 3);
+constexpr int most_rounds = 50;
+/// Once a round gains less than so many prices, a share of the best sum's terms is removed, and the search goes on.
+constexpr double settled = 2;
+constexpr double removed_share = 0.3;
+constexpr int most_restarts = 5;
 /// The approximation holds only near the fit, so a round adds at most so many terms.
-const std::size_t new_terms = knob("FT", 8);
+constexpr std::size_t new_terms = 8;
 /// Terms that pay only together are found by first choosing so many more, at this share of the price.
-const std::size_t surplus_terms = knob("FU", 12);
+constexpr std::size_t surplus_terms = 12;
 constexpr double surplus_price = 0.3;
-const std::size_t most_runners_up = knob("FO", 6);
+constexpr std::size_t most_runners_up = 6;
 /// The price is at least this share of all that the terms gain, which keeps them short where the signal is strong.
-const double relative_price = knob("FQ", 3e-4);
+constexpr double relative_price = 7e-4;
 constexpr int newton_steps = 3;
 constexpr int last_newton_steps = 20;
 
 class Search {
  public:
-  Search(const Sample& sample, const Objective& objective, const TermSearch& search, const Context& context)
+  Search(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context)
       : sample_(sample),
         objective_(objective),
         search_(search),
         context_(context),
         inputs_(inputs_of(sample, search.has_slopes, context)),
         fit_(inputs_, objective, context),
-        baseline_(fit_) {}
+        baseline_(fit_),
+        random_(context.random().next()) {}
 
   FoundTerms run() && {
     const double least_price = search_.price;
     Fit best = fit_;
-    for (int round = 0, idle = 0; round < most_rounds && idle < patience; ++round) {
+    double last_cost = infinity;
+    for (int round = 0, restarts = 0; round < most_rounds; ++round) {
       advance();
       search_.price = std::max(least_price, relative_price * (baseline_.cost() - fit_.cost()));
-      const double gain = priced_cost(best) - priced_cost(fit_);
-      if (gain > 0) best = fit_;
-      idle = gain > search_.price ? 0 : idle + 1;
+      const double cost = priced_cost(fit_);
+      if (cost < priced_cost(best)) best = fit_;
+      const bool has_settled = cost > last_cost - settled * search_.price;
+      last_cost = has_settled ? infinity : cost;
+      if (!has_settled) continue;
+      if (++restarts > most_restarts) break;
+      restart_from(best);
     }
     fit_ = best;
     refit(fit_.candidates(), last_newton_steps);
@@ -92,6 +100,14 @@ class Search {
     } while (std::erase_if(candidates, [&](const Candidate& candidate) {
                return sign_of(candidate) * candidate.coefficient < 0;
              }) > 0);
+  }
+
+  void restart_from(const Fit& best) {
+    std::vector<Candidate> kept = best.candidates();
+    std::erase_if(kept, [&](const Candidate& candidate) {
+      return !candidate.basis.empty() && random_.uniform() < removed_share;
+    });
+    refit(std::move(kept), last_newton_steps);
   }
 
   void advance() {
@@ -199,6 +215,7 @@ class Search {
   std::vector<Input> inputs_;
   Fit fit_;
   Fit baseline_;
+  Random random_;
   std::vector<Candidate> runners_up_;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <assay/kit/pruning.hpp>
+#include <cmath>
 
 namespace assay::kit {
 
@@ -62,6 +63,27 @@ void shrink(Tree& tree, double strength) {
       for (std::size_t i = 0; i < own.size(); ++i) {
         child.estimate[i] += (own[i] - plain[i]) / (1 + strength / parent.outcome.weight);
         if (!child.outcome.classes.empty()) child.estimate[i] = std::max(child.estimate[i], 0.0);
+      }
+    }
+  }
+}
+
+void smooth(Tree& tree, const Costs& costs) {
+  constexpr double most_rows = 16;  // That the parent's shares count as. Chosen leaves are purer than new rows will be.
+  constexpr double fewest_rows = 1e-3;
+  if (tree.nodes[0].outcome.classes.empty() ||
+      std::ranges::any_of(tree.nodes, [](const Node& node) { return !node.estimate.empty(); }))
+    return;
+  for (const Node& parent : tree.nodes) {
+    const std::vector<double> prior = estimate_of(parent);
+    for (const std::size_t index : parent.children) {
+      Node& child = tree.nodes[index];
+      const std::vector<double> own = estimate_of(child);
+      for (double rows = most_rows; rows > fewest_rows && child.estimate.empty(); rows /= 2) {
+        std::vector<double> blend(own.size());
+        for (std::size_t i = 0; i < own.size(); ++i)
+          blend[i] = std::lerp(own[i], prior[i], rows / (rows + child.outcome.weight));
+        if (cheapest_class(blend, costs) == cheapest_class(own, costs)) child.estimate = std::move(blend);
       }
     }
   }

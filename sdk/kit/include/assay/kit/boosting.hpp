@@ -7,7 +7,8 @@ namespace assay::kit {
 struct BoostingOptions {
   double rate = 0.05;
   std::size_t most_rounds = 2000;
-  std::size_t leaves = 0;  ///< 0 lets the held-out rows choose.
+  std::size_t leaves = 0;      ///< 0 lets the held-out rows choose.
+  std::size_t most_folds = 5;  ///< Of five, how many may be held out in turn.
 };
 
 /// Gradient boosting of histogram trees (Friedman, 2001). Held-out rows choose the number of rounds, and then all rows

@@ -1,14 +1,8 @@
 #pragma once
 
 #include <assay/model/model.hpp>
-#include <cstdlib>
 
 namespace assay::kit {
-
-inline double knob(const char* name, double usual) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : usual;
-}
 
 /// The negative log-likelihood of a sample's target, given scores. Two classes have one score, the positive one's log
 /// odds, and more have one each. A number has one, in standard deviations from its mean.

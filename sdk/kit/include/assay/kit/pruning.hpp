@@ -27,6 +27,10 @@ void cut_to_leaves(Tree& tree, const std::vector<double>& losses, std::size_t mo
 /// Hierarchical shrinkage (Agarwal and others, 2022): a split of n rows keeps n / (n + strength) of its effect.
 void shrink(Tree& tree, double strength);
 
+/// Draws each node's class shares towards its parent's, as far as that changes no class, so that a small leaf is never
+/// certain. A tree that has estimates already, or a numeric target, is left alone.
+void smooth(Tree& tree, const Costs& costs);
+
 /// A factor for each class's weight, with which counting errors comes close to counting their costs.
 std::vector<double> class_importances(const Outcome& all, const Costs& costs);
 
