@@ -28,7 +28,7 @@ if(ASSAY_SANITIZERS)
 endif()
 set_source_files_properties(host/authoring_test.cpp PROPERTIES COMPILE_DEFINITIONS
   ASSAY_AUTHORS_COMPILER="${authors_compiler}")
-set(long_tests "Readable.Small*:Rules.AreAs*:*.Seldom*:Packaging.*:Docs*:New/*")
+set(long_tests "Readable.Small*:Rules.AreAs*:*.Seldom*:Packaging.*:Docs*:New/*:Compare.*:Experiment.EveryExample*:Experiment.TheSavedOne*")
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -${long_tests} PROPERTIES TIMEOUT 900)
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER ${long_tests} PROPERTIES TIMEOUT 3000 LABELS long)
 
@@ -67,5 +67,6 @@ add_export_test(Postgresql.AgreesWithPredictOnItsOwnTypes python3 natural_types.
 add_export_test(Pmml.AgreesWithPredictForEveryTrainer ${checkers} agree.py pmml)
 add_export_test(SqlServer.ParsesForEveryTrainer ${checkers} agree.py sqlserver)
 add_export_test(Text.WorkedByHandAgreesWithPredict python3 by_hand.py)
-set_tests_properties(Postgresql.AgreesWithPredictForEveryTrainer Pmml.AgreesWithPredictForEveryTrainer
+set_tests_properties(Sqlite.AgreesWithPredictForEveryTrainer Postgresql.AgreesWithPredictForEveryTrainer
+ Pmml.AgreesWithPredictForEveryTrainer
                      SqlServer.ParsesForEveryTrainer Text.WorkedByHandAgreesWithPredict PROPERTIES LABELS long)

@@ -40,7 +40,11 @@
   pipelines:
     pairs: [{kora: {max-length: 2, max-rules: 6}}]
 
-- when: work > 2e5
+- when: work > 2e7
+  pipelines:
+    boosted-trees: [{boosted-trees: {rate: 0.2, max-rounds: 200}}]
+  notice: on a table of this size, boosted-trees takes larger steps, and at most 200 of them
+- when: work > 3e4
   evaluate: {split: {cross-validation: {folds: 5}}}
-- when: work > 1e6
+- when: work > 3e5
   evaluate: {split: holdout}

@@ -133,7 +133,7 @@ TEST(PredictionsFile, IsScoredLikeThePipelineThatMadeItAndWrongRowsAreAnError) {
 }
 
 TEST(Compare, RunsALineUpAndSavesItsExperiment) {
-  for (const auto& [set, target] : std::map<std::string, std::string>{{"heart-c", "disease"}, {"auto-mpg", "mpg"}}) {
+  for (const auto& [set, target] : std::map<std::string, std::string>{{"iris", "class"}, {"auto-mpg", "mpg"}}) {
     const Scratch folder;
     EXPECT_THAT(folder.output("assay compare " + data_path(set) + " --target " + target + " --out a"),
                 testing::AllOf(HasSubstr("baseline"), HasSubstr("The best is")));

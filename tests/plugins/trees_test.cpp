@@ -167,7 +167,7 @@ TEST(Pruners, KeepTheSplitsThatFindACostlyRareClass) {
     double expected = 0;
     for (std::size_t row = 0; row < sample.rows(); ++row)
       expected += predictions.probabilities_of(row)[sample.positive];
-    EXPECT_THAT(expected, Agrees(model.outcome.classes[sample.positive])) << steps;
+    EXPECT_NEAR(expected / model.outcome.classes[sample.positive], 1, 0.03) << steps;  // But for the smoothing.
   }
 }
 

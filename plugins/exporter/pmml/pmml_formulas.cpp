@@ -70,6 +70,13 @@ void test(Xml parent, const Expression& node, const Names& fields) {
 
 void operation(Xml parent, const Expression& node, const Names& fields) {
   constexpr double widest_exponent = 709.78;
+  // Scorers differ on what a missing argument makes of a comparison.
+  const bool takes_missing = node.operation == Operation::choice || node.operation == Operation::is_missing ||
+                             node.operation == Operation::all || node.operation == Operation::any;
+  for (std::size_t i = 0; i < fields.size() && !takes_missing; ++i) {
+    parent = add_apply(parent, "if");
+    apply_to(parent, "isNotMissing", {fields[i]});
+  }
   if (is_test(node.operation)) return test(parent, node, fields);
   switch (node.operation) {
     case Operation::number: return add_constant(parent, node.number);

@@ -79,8 +79,7 @@ class Additive final : public Trainer {
 
  private:
   static double least_price(const kit::Objective& objective, double baseline, double loss) {
-    const double noise = objective.is_numeric() ? 2 * loss / objective.whole.weight : 1;
-    return std::max(last_price * noise, last_share * (baseline - loss));
+    return std::max(last_price * objective.noise(loss), last_share * (baseline - loss));
   }
 
   Parameters parameters_;

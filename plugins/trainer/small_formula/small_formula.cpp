@@ -53,8 +53,7 @@ class SmallFormula final : public Trainer {
                 .price = usual_price * parameters.number("length-price")} {}
 
   Model train(const Sample& sample, Context& context) const override {
-    const kit::Distillation lessons =
-        kit::distil(kit::rows_for_search(sample, context), {teacher_share, distilled_rows}, context);
+    const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
     const kit::FoundTerms found = kit::search_terms(lessons.sample, lessons.objective, search_, context);
     Model model{.summaries = {found.curve}};
     frame(model, sample);

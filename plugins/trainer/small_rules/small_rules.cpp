@@ -74,8 +74,7 @@ class SmallRules final : public Trainer {
                                  .most_factors = parameters_.count("max-length"),
                                  .are_rules = true,
                                  .price = usual_price * parameters_.number("condition-price")};
-    const kit::Distillation lessons =
-        kit::distil(kit::rows_for_search(sample, context), {teacher_share, distilled_rows}, context);
+    const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
     const kit::FoundTerms found = kit::search_terms(lessons.sample, lessons.objective, search, context);
     RuleSet set = rules_from(found, sample);
     kit::test_rules(set, kit::Covers(sample.inputs, sample), count_events(sample));

@@ -152,7 +152,7 @@ class SmallTree final : public Trainer {
     };
     const double baseline = grow(infinity, 1).losses[0];
     small_tree::Grown greedy = grow(least_share * baseline, 1);
-    const double noise = lessons.objective.is_numeric() ? 2 * loss_of(greedy) / lessons.objective.whole.weight : 1;
+    const double noise = lessons.objective.noise(loss_of(greedy));
     // What a leaf is worth at the limit.
     const auto aim = static_cast<std::size_t>(surplus * most_leaves_);
     const double with_more = cut_to(greedy, aim + spread);

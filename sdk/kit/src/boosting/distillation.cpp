@@ -2,6 +2,7 @@
 #include <assay/kit/boosting.hpp>
 #include <assay/kit/distillation.hpp>
 #include <assay/predict.hpp>
+#include <assay/text.hpp>
 #include <cmath>
 
 namespace assay::kit {
@@ -12,6 +13,8 @@ constexpr double jitter = 0.2;         ///< A number also moves up to this share
 constexpr std::size_t few_values = 8;  ///< A column with no more gets no new ones.
 constexpr double real_weight = 2;      ///< A real row weighs as much as so many made-up ones.
 constexpr std::size_t most_copies = 10;
+/// Enough to choose a model that fits on a page.
+constexpr std::size_t most_rows = 100'000;
 constexpr std::size_t most_cells = 1'000'000;
 /// The teacher's rounds times its rate, and its held-out folds. More of either made the students no better.
 constexpr double teacher_steps = 20;
@@ -48,9 +51,33 @@ Sample with_made_up_rows(const Sample& sample, std::size_t copies, Random& rando
   return all;
 }
 
+/// A rare class keeps all its rows, at a weight of 1.
+Sample with_fewer_rows(const Sample& sample, Context& context) {
+  std::vector<std::vector<Row>> classes(std::max<std::size_t>(sample.class_count(), 1));
+  for (Row row = 0; row < sample.rows(); ++row)
+    classes[sample.class_count() == 0 ? 0 : sample.target.codes()[row]].push_back(row);
+  std::erase_if(classes, [](const auto& rows) { return rows.empty(); });
+  std::ranges::stable_sort(classes, {}, &std::vector<Row>::size);
+  std::vector<double> factors(sample.rows());
+  std::size_t room = most_rows;
+  double least_factor = 0;
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    const std::size_t kept = std::min(classes[i].size(), room / (classes.size() - i));
+    const double factor = static_cast<double>(classes[i].size()) / static_cast<double>(kept);
+    if (i == 0) least_factor = factor;
+    context.random().shuffle(classes[i]);
+    for (const Row row : std::span(classes[i]).first(kept)) factors[row] = factor / least_factor;
+    room -= kept;
+  }
+  context.notice("the model is chosen on a random " + std::to_string(most_rows) + " of the " +
+                 counted(sample.rows(), "row"));
+  return sample.reweighted(factors);
+}
+
 }  // namespace
 
 Distillation distil(const Sample& sample, const DistillationOptions& options, Context& context) {
+  if (sample.rows() > most_rows) return distil(with_fewer_rows(sample, context), options, context);
   const auto [share, rows, rate] = options;
   const std::size_t copies =
       std::min({most_copies, rows / sample.rows(),

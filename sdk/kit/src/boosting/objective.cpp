@@ -62,12 +62,17 @@ double Objective::loss(std::size_t row, std::span<const double> scores) const {
 }
 
 void Objective::soften(const Predictions& answers, std::span<const double> shares) {
+  Outcome errors;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const double answer = is_numeric()
                               ? (answers.values[i] - whole.mean) / deviation
                               : (outputs == 1 ? answers.probabilities_of(i)[positive] : answers.probabilities[i]);
-    targets[i] = static_cast<float>(targets[i] + shares[i / outputs] * (answer - targets[i]));
+    const double change = shares[i / outputs] * (answer - targets[i]);
+    // A row that is wholly the teacher's has no target of its own.
+    if (shares[i / outputs] < 1) add(errors, {.weight = weights[i / outputs], .mean = change * change});
+    targets[i] = static_cast<float>(targets[i] + change);
   }
+  softened_noise = errors.mean;
 }
 
 SumOfTerms Objective::empty_sum(const Sample& sample, std::span<const double> starts) const {

@@ -28,9 +28,7 @@ Fit::Fit(const std::vector<Input>& inputs, const Objective& objective, const Con
   renew();
 }
 
-double Fit::precision() const {
-  return objective_->is_numeric() ? 1 / (2 * loss_ / objective_->whole.weight + least_noise) : 1;
-}
+double Fit::precision() const { return objective_->is_numeric() ? 1 / (objective_->noise(loss_) + least_noise) : 1; }
 double Fit::ridge() const { return objective_->is_numeric() ? number_ridge : class_ridge; }
 
 double Fit::penalty() const {

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <assay/text.hpp>
 #include <cmath>
-#include <numeric>
 
 #include "terms/pool.hpp"
 #include "terms/subset.hpp"
@@ -27,6 +26,14 @@ constexpr std::size_t most_runners_up = 6;
 constexpr double relative_price = 7e-4;
 constexpr int newton_steps = 3;
 constexpr int last_newton_steps = 20;
+
+std::vector<Candidate> chosen_from(const std::vector<Candidate>& pool, const Subset& subset) {
+  std::vector<Candidate> chosen;
+  for (std::size_t i = 0; i < pool.size(); ++i) {
+    if (subset.has(i)) chosen.push_back({pool[i].basis, pool[i].output, subset.coefficient(i)});
+  }
+  return chosen;
+}
 
 class Search {
  public:
@@ -57,7 +64,9 @@ class Search {
     }
     fit_ = best;
     refit(fit_.candidates(), last_newton_steps);
-    return found();
+    FoundTerms result = found();
+    result.curve = curve();
+    return result;
   }
 
  private:
@@ -121,40 +130,38 @@ class Search {
     bolder.improve(most, 1);
     if (bolder.merit() > subset.merit()) subset = bolder;
 
-    std::vector<Candidate> chosen;
     std::vector<std::pair<double, std::size_t>> others;
     for (std::size_t i = 0; i < pool.size(); ++i) {
-      if (subset.has(i))
-        chosen.push_back({pool[i].basis, pool[i].output, subset.coefficient(i)});
-      else
-        others.emplace_back(-subset.stake(i) - (widest.has(i) ? widest.stake(i) : 0), i);
+      if (!subset.has(i)) others.emplace_back(-subset.stake(i) - (widest.has(i) ? widest.stake(i) : 0), i);
     }
     std::ranges::sort(others);
     runners_up_.clear();
     for (const auto& [stake, i] : std::span(others).first(std::min(others.size(), most_runners_up)))
       runners_up_.push_back(pool[i]);
-    refit(std::move(chosen), newton_steps);
+    refit(chosen_from(pool, subset), newton_steps);
   }
 
-  /// By removing the weakest terms in turn, under the approximation.
-  Summary curve_of(Subset subset) const {
+  Value::List point_of_curve() const {
     const std::vector<Candidate>& all = fit_.candidates();
     const std::vector<Option> options = options_for(all);
-    const double whole = subset.fit();
+    std::size_t length = all.size();
+    std::size_t count = 0;
+    for (std::size_t i = objective_.outputs; i < all.size(); ++i) {
+      if (options[i].term != i) continue;
+      length += terms::length_of(all[i].basis, inputs_);
+      ++count;
+    }
+    return {length, count + (search_.are_rules ? 0 : 1), rounded(100 * (1 - fit_.loss() / baseline_.loss()), 3)};
+  }
+
+  /// Takes the fit apart, the weakest quarter of its terms at a time.
+  Summary curve() {
     Summary curve = length_curve(search_.are_rules ? "rules" : "terms", "the training");
-    for (std::size_t next = subset.terms(); subset.terms() > 0; subset.remove_weakest()) {
-      if (subset.terms() > next) continue;
-      next = subset.terms() * 3 / 4;
-      std::size_t length = 0;
-      std::vector<bool> is_counted(all.size());
-      for (std::size_t i = 0; i < all.size(); ++i) {
-        if (!subset.has(i)) continue;
-        length += 1 + (is_counted[options[i].term] ? 0 : terms::length_of(all[i].basis, inputs_));
-        is_counted[options[i].term] = true;
-      }
-      const double loss = fit_.loss() + (whole - subset.fit()) / fit_.precision();
-      curve.rows.insert(curve.rows.begin(),
-                        Value::List{length, subset.terms(), rounded(100 * (1 - loss / baseline_.loss()), 3)});
+    while (fit_.candidates().size() > objective_.outputs) {
+      curve.rows.insert(curve.rows.begin(), point_of_curve());
+      Subset subset = subset_of(fit_.candidates());
+      for (const std::size_t fewer = subset.terms() * 3 / 4; subset.terms() > fewer;) subset.remove_weakest();
+      refit(chosen_from(fit_.candidates(), subset), last_newton_steps);
     }
     return curve;
   }
@@ -166,7 +173,7 @@ class Search {
     Outcome moments;
     for (std::size_t row = 0; row < values.size(); ++row)
       add(moments, {.weight = sample_.weight(row), .mean = values[row]});
-    return std::sqrt(moments.squares);
+    return moments.squares;
   }
 
   FoundTerm term_of(Basis basis, const std::vector<double>& importances) const {
@@ -196,14 +203,15 @@ class Search {
       else if (std::ranges::count(bases, candidate.basis) == 0)
         bases.push_back(candidate.basis);
       const double spread = spread_of(candidate);
-      for (const terms::Factor& factor : candidate.basis) importances[factor.column] += spread / candidate.basis.size();
+      for (const terms::Factor& factor : candidate.basis)
+        importances[factor.column] += spread / std::pow(candidate.basis.size(), 2);
     }
     std::ranges::stable_sort(bases, {}, [&](const Basis& basis) {
       const terms::Factor main =
           std::ranges::max(basis, {}, [&](const terms::Factor& factor) { return importances[factor.column]; });
       return std::tuple(-importances[main.column], main.column, basis.size());
     });
-    FoundTerms result{objective_.empty_sum(sample_, starts), {}, curve_of(subset_of(fit_.candidates()))};
+    FoundTerms result{objective_.empty_sum(sample_, starts)};
     for (const Basis& basis : bases) result.terms.push_back(term_of(basis, importances));
     return result;
   }
@@ -223,18 +231,6 @@ class Search {
 
 FoundTerms search_terms(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context) {
   return Search(sample, objective, search, context).run();
-}
-
-Sample rows_for_search(const Sample& sample, Context& context) {
-  constexpr std::size_t most_rows = 100'000;
-  if (sample.rows() <= most_rows) return sample;
-  std::vector<Row> rows(sample.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  context.random().shuffle(rows);
-  rows.resize(most_rows);
-  std::ranges::sort(rows);
-  context.notice("the model is fitted on a random 100,000 of the " + counted(sample.rows(), "row"));
-  return sample.take(RowSet(std::move(rows)), context);
 }
 
 }  // namespace assay::kit

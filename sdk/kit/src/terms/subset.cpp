@@ -21,7 +21,7 @@ double Subset::stake(std::size_t option) const {
 }
 
 double Subset::merit() const {
-  double total = fit();
+  double total = -system_(options_.size(), options_.size()) / 2;
   std::vector<std::size_t> counted(uses_.size());
   for (std::size_t option = 0; option < options_.size(); ++option) {
     if (chosen_[option] && !options_[option].is_fixed) total -= price_of(option, counted[options_[option].term]++);

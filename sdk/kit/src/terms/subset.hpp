@@ -25,7 +25,7 @@ class Subset {
   /// What adding it would gain, or removing it lose, apart from prices.
   double stake(std::size_t option) const;
   double merit() const;
-  double fit() const { return -system_(options_.size(), options_.size()) / 2; }
+
   std::size_t terms() const { return terms_; }
 
   void toggle(std::size_t option);

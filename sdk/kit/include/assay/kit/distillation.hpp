@@ -6,7 +6,7 @@ namespace assay::kit {
 
 /// What a small model learns from in place of the bare targets, since a black box's answers have less noise.
 struct Distillation {
-  Sample sample;  ///< The real rows and then any made-up ones, with the weight of the real ones in all.
+  Sample sample;  ///< At most 100,000 of the real rows, and then any made-up ones.
   Objective objective;
 };
 

@@ -25,6 +25,9 @@ class Objective {
   /// Moves each row's target its share of the way to a teacher's answer.
   void soften(const Predictions& answers, std::span<const double> shares);
 
+  /// How far real targets scatter about a model with this loss: the variance of a number's errors, and for classes 1.
+  double noise(double loss) const { return is_numeric() ? 2 * loss / whole.weight + softened_noise : 1; }
+
   /// A score, or a part of one, in the model's own units.
   double unscaled(double score) const { return score * deviation; }
   /// One output for each score, and the intercept.
@@ -35,6 +38,7 @@ class Objective {
   Outcome whole;
   Code positive = 0;
   double deviation = 1;
+  double softened_noise = 0;  ///< The variance that `soften` took from the targets.
   std::size_t outputs = 1;
   std::vector<float> targets;  ///< At `row * outputs + output`.
   std::vector<float> weights;

@@ -36,7 +36,4 @@ struct FoundTerms {
 /// It obeys the sample's monotone directions.
 FoundTerms search_terms(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context);
 
-/// At most 100,000 random rows, which are enough to choose a few dozen terms.
-Sample rows_for_search(const Sample& sample, Context& context);
-
 }  // namespace assay::kit
