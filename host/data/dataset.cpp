@@ -141,13 +141,15 @@ class ColumnRoles {
 
   /// A mistake is reported later, with its place, so then all columns are read.
   void assign_for_where(const Pattern& where) {
-    failed = !problems_.attempt(where.line, [&] {
+    const auto mark_columns = [&] {
       for (const std::string& name : names_in_expression(where.text)) {
         const std::vector<std::size_t> found = find_names(name, names_);
-        for (std::size_t column = 0; column < roles.size(); ++column)
-          roles[column].for_where = roles[column].for_where || found.empty() || std::ranges::count(found, column) > 0;
+        for (std::size_t column = 0; column < roles.size(); ++column) {
+          if (found.empty() || std::ranges::count(found, column) > 0) roles[column].for_where = true;
+        }
       }
-    }) || failed;
+    };
+    if (!problems_.attempt(where.line, mark_columns)) failed = true;
   }
 
   void settle(const ColumnRole& role, ColumnRequest& request) const {

@@ -54,7 +54,8 @@ void add_cautions(const Standings& standings, const TaskTrials& trials, Sentence
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const Standing& standing = standings.pipelines[i];
     if (!standing.is_ok() || is_baseline(standing)) continue;
-    if (overfits(task, trials[i], outcome)) overfitted.push_back(standing.pipeline->name);
+    const bool is_yardstick = trainer_of(standing.pipeline->variants[0].chain).entry->has_role(Role::yardstick);
+    if (!is_yardstick && overfits(task, trials[i], outcome)) overfitted.push_back(standing.pipeline->name);
     if (task.kind() == Task::regression) continue;
     if (const auto classes = classes_never_predicted(task, trials[i]); !classes.empty())
       blind[short_list(classes, 4)].push_back(standing.pipeline->name);

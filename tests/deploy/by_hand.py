@@ -15,8 +15,9 @@ from engines import assay, rows_of, workplace
 
 Row = dict[str, str]
 CLASSES = ["cart, cost-complexity", "c45", "small-tree", "ripper", "small-rules", "kora", "cart, to-rules", "logistic"]
-CLASSES += ["naive-bayes", "lda", "additive", "mdl, logistic", "baseline"]
+CLASSES += ["naive-bayes", "lda", "additive", "mdl, logistic", "baseline", "small-formula"]
 NUMBERS = ["{cart: {max-depth: 4}}", "linear-regression", "model-tree, m5", "additive", "small-tree"]
+NUMBERS += ["small-formula", "small-rules"]
 
 
 def holds(test: str, row: Row) -> bool:
@@ -76,7 +77,8 @@ def rules_answer(text: str, row: Row) -> str:
     fired = [(answer, float(weight or 1)) for when, answer, weight in rules if holds(when, row)]
     if "The first rule" in text:
         return fired[0][0] if fired else re.findall(r"Otherwise \w+ = (\w+)", text)[0]
-    totals = {name: float(start) for name, start in re.findall(r"(\w+) ([\d.]+)", text.split(" start at ")[1].split(")")[0])}
+    starts = text.split(" start at ")[1].split(")")[0]
+    totals = {name: float(start) for name, start in re.findall(r"(\w+) ([\d.]+)", starts)}
     for answer, weight in fired:
         totals[answer] = totals[answer] * weight if "multiplies" in text else totals[answer] + weight
     return max(totals, key=lambda name: totals[name])
@@ -103,12 +105,41 @@ def terms_answer(text: str, row: Row, classes: list[str]) -> str:
     return max(scores, key=lambda name: scores[name]) if len(classes) > 1 else str(scores[classes[0]])
 
 
+def product_value(text: str, row: Row) -> float:
+    """Of a worksheet's line: `times above(x, 1) * below(z, 5, 2) if ...`."""
+    slopes, _, when = text.partition("if ")
+    product = float(holds(when or "always", row))
+    for way, name, knots in re.findall(r"(above|below)\((\w+), (.*?)\)", slopes):
+        start, *stop = map(float, knots.split(", "))
+        distance = (float(row[name] or start) - start) * (1 if way == "above" else -1)
+        product *= min([max(distance, 0), *(abs(end - start) for end in stop)])
+    return product
+
+
+def worksheet_answer(text: str, row: Row, classes: list[str]) -> str:
+    header, *lines = text.split("\n\n")[1].splitlines()[1:]
+    *outputs, term = re.finditer(r"\S+", header)
+    scores = {
+        name[0]: sum(
+            float(line[name.start() :].split(" ")[0] or 0) * product_value(line[term.start() :], row) for line in lines
+        )
+        for name in outputs
+    }
+    return max(scores, key=lambda name: scores[name]) if len(classes) > 1 else str(scores[classes[0]])
+
+
 def answer(text: str, row: Row, classes: list[str]) -> str:
+    if "Add up the terms" in text:
+        return worksheet_answer(text, row, classes)
+    if start := re.search(r"starts at (\S+),", text):
+        changes = re.findall(r"^If (.*) then \w+ changes by (\S+)", text, re.M)
+        return str(float(start[1]) + sum(float(change) for when, change in changes if holds(when, row)))
     if "\nOtherwise " in text:
         return rules_answer(text, row)
     if re.search(r"^ *term  ", text, re.M):
         return terms_answer(text, row, classes)
-    return tree_answer(next(part for part in text.split("\n\n") if re.search(r": .* \(\d+ row", part)).splitlines(), row)
+    outline = next(part for part in text.split("\n\n") if re.search(r": .* \(\d+ row", part))
+    return tree_answer(outline.splitlines(), row)
 
 
 def make_rows(draw: random.Random) -> list[Row]:

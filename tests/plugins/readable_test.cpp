@@ -61,8 +61,13 @@ TEST(OptimalTree, OutOfTimeIsNoWorseThanGreedyAndSaysSo) {
 }
 
 TEST(Readable, SmallModelsAreAsAccurateAsC50) {
-  EXPECT_GE(mean(scores_on_folds("[small-tree]")), 0.892);
-  EXPECT_GE(mean(scores_on_folds("[small-rules]")), 0.899);
+  const std::vector<std::string> sets{"iris",     "wine",     "glass",       "heart-c", "vote",
+                                      "breast-w", "diabetes", "tic-tac-toe", "credit-g"};
+  for (const auto& [steps, peer] : {std::pair("[small-tree]", "c50_tree"), std::pair("[small-rules]", "c50_rules")}) {
+    std::vector<double> theirs;
+    for (const std::string& set : sets) theirs.push_back(reference("accuracy")[set][peer]["score"].number());
+    EXPECT_GE(mean(scores_on_folds(steps, "accuracy", sets)), mean(theirs)) << steps;
+  }
 }
 
 TEST(Readable, TheForestAndTheAdditiveModelLearnAnInteraction) {

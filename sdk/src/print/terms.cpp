@@ -89,7 +89,7 @@ Summary evidence_table(const SumOfTerms& sum, const Model& model) {
 
 /// A line for each term, with its coefficients first.
 std::string worksheet(const SumOfTerms& sum, const Model& model) {
-  const int digits = 4 + extra_digits(sum, model);
+  const int digits = 5 + extra_digits(sum, model);
   const auto line_of = [&](const Term& term, const std::string& name) {
     Value::List line;
     for (const double coefficient : term.coefficients)

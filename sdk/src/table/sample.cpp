@@ -69,7 +69,7 @@ Outcome summarize(const Sample& sample, const Rows& rows) {
 namespace {
 
 template <class Pick>
-Sample with_rows(const Sample& sample, Table inputs, const Pick& pick) {
+Sample with_rows(const Sample& sample, Table&& inputs, const Pick& pick) {
   const auto part = [&](const std::optional<Column>& column) {
     return column ? std::optional(pick(*column)) : std::nullopt;
   };

@@ -4,13 +4,14 @@
 #include <assay/predict.hpp>
 #include <assay/text.hpp>
 #include <cmath>
+#include <numeric>
 
 namespace assay::kit {
 namespace {
 
 constexpr double swap = 0.1;           ///< The share of a made-up row's cells that come from another row.
 constexpr double jitter = 0.2;         ///< A number also moves up to this share of the way to that row's.
-constexpr std::size_t few_values = 8;  ///< A column with no more gets no new ones.
+constexpr std::size_t few_values = 8;  ///< A column with no more gets no jitter.
 constexpr double real_weight = 2;      ///< A real row weighs as much as so many made-up ones.
 constexpr std::size_t most_copies = 10;
 /// Enough to choose a model that fits on a page.
@@ -30,12 +31,16 @@ void blend(Table& inputs, std::size_t real, Random& random) {
       sources[row] = row >= real && random.uniform() < swap ? partners[row] : row;
     column = column.gather(sources);
     if (!column.is_numeric() || !column.few_values(few_values).empty()) continue;
-    std::vector<double> cells(column.numbers().begin(), column.numbers().end());
-    for (std::size_t row = real; row < cells.size(); ++row) {
-      const double nudge = (cells[partners[row]] - cells[row]) * jitter * random.uniform();
-      if (std::isfinite(nudge)) cells[row] += nudge;
+    // In ranks, so that every value is a real one and the cuts stay round.
+    const std::span<const Row> order = column.order();
+    std::vector<double> ranks(inputs.rows, missing_number);
+    for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = static_cast<double>(rank);
+    std::iota(sources.begin(), sources.end(), 0);
+    for (std::size_t row = real; row < inputs.rows; ++row) {
+      const double rank = std::lerp(ranks[row], ranks[partners[row]], jitter * random.uniform());
+      if (!std::isnan(rank)) sources[row] = order[std::llround(rank)];
     }
-    column = Column::of_numbers("", cells).renamed(column.variable());
+    column = column.gather(sources);
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr double rounding_share = 0.4;
 
 std::vector<double> round_cuts(const Column& column, const Sample& sample, std::size_t bins) {
-  const std::vector<double> cuts = quantile_cuts(column, sample.weight_span(), bins);
+  std::vector<double> cuts = quantile_cuts(column, sample.weight_span(), bins);
   if (cuts.size() < 3 || !column.few_values(bins).empty()) return cuts;
   const std::span<const Row> order = column.order();
   const auto rows_below = [&](double cut) {
