@@ -7,6 +7,7 @@
 #include <assay/model_file.hpp>
 #include <assay/predict.hpp>
 #include <assay/print.hpp>
+#include <cmath>
 #include <fstream>
 
 #include "config/steps.hpp"

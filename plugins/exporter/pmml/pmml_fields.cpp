@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <assay/error.hpp>
 #include <assay/kit/exports.hpp>
 #include <assay/text.hpp>
 #include <cmath>
