@@ -8,7 +8,6 @@
 namespace assay::test {
 namespace {
 
-using testing::AllOf;
 using testing::ThrowsMessage;
 
 const Table& cases() {
