@@ -14,7 +14,8 @@
     libgtest-dev libgmock-dev openmpi-bin chromium clang-19 dpkg-dev file make sqlite3 python3-openpyxl python3-sklearn
     r-cran-haven r-cran-foreign postgresql default-jre-headless patchelf
   )
-  lint_packages=(clang-format-19 clang-tidy-19 shellcheck flake8 mypy r-cran-lintr checkstyle git)
+  # From version 22 on, clang-tidy skips the libraries' headers, which makes it three times as fast.
+  lint_packages=(clang-format-19 clang-tidy-22 shellcheck flake8 mypy r-cran-lintr checkstyle git)
 }
 
 # Installs those of the packages that are missing, and never removes one.

@@ -131,6 +131,7 @@ def worksheet_answer(text: str, row: Row, classes: list[str]) -> str:
 def answer(text: str, row: Row, classes: list[str]) -> str:
     if "Add up the terms" in text:
         return worksheet_answer(text, row, classes)
+    text = text.replace("\n      ", " ")  # Long lines are wrapped.
     if start := re.search(r"starts at (\S+),", text):
         changes = re.findall(r"^If (.*) then \w+ changes by (\S+)", text, re.M)
         return str(float(start[1]) + sum(float(change) for when, change in changes if holds(when, row)))
@@ -172,7 +173,7 @@ def disagreements(seed: int, target: str, pipelines: list[str]) -> int:
     classes = ["low", "mid", "top"] if target == "grade" else [target]
     count = 0
     for i, pipeline in enumerate(pipelines):
-        text = assay("export", f"out/t/p{i}.model.json").replace("\n      ", " ")  # Long lines are wrapped.
+        text = assay("export", f"out/t/p{i}.model.json")
         predicted = rows_of(assay("predict", f"out/t/p{i}.model.json", "t.csv"))[1:]
         worked = [answer(text, row, classes) for row in rows]
         wrong = [(row, a, b) for row, a, b in zip(rows, worked, predicted, strict=True) if not agrees(a, b)]

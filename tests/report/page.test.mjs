@@ -150,6 +150,7 @@ report(
 data: {file: ROOT/../shared/data/auto-mpg.csv, target: mpg}
 pipelines: {additive: [additive], formula: [small-formula], rules: [small-rules], boosted: [boosted-trees]}`,
   async (page) => {
+    await page.locator("#sides select").first().selectOption("additive");
     assert.equal(await page.getByLabel("Save weight as SVG").count(), 1);
     assert.match(await page.locator("#overview").innerText(), /Readability costs/);
   },

@@ -30,13 +30,18 @@ double cost_of(std::span<const double> classes, Code predicted, const Costs& cos
 }
 
 Code cheapest_class(std::span<const double> classes, const Costs& costs) {
-  if (costs.empty()) return static_cast<Code>(std::ranges::max_element(classes) - classes.begin());
-  // Rounding must not decide a tie, or weights and their shares would give different classes.
-  constexpr double clearly = 1 - 1e-12;
+  // Rounding must not decide a tie, or weights and their shares would give different classes, as would SQL.
+  constexpr double rounding = 1e-12;
   Code best = 0;
+  if (costs.empty()) {
+    for (Code candidate = 1; candidate < classes.size(); ++candidate) {
+      if (classes[candidate] - classes[best] > rounding * std::abs(classes[candidate])) best = candidate;
+    }
+    return best;
+  }
   double least = cost_of(classes, 0, costs);
   for (Code candidate = 1; candidate < classes.size(); ++candidate) {
-    if (const double cost = cost_of(classes, candidate, costs); cost < least * clearly) {
+    if (const double cost = cost_of(classes, candidate, costs); cost < least * (1 - rounding)) {
       least = cost;
       best = candidate;
     }
