@@ -4,7 +4,8 @@ add_library(assay_host STATIC ${host_sources})
 target_include_directories(assay_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(assay_host PUBLIC BOOST_DLL_USE_STD_FS ASSAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(assay_host PUBLIC assay_kit fmt::fmt
-                      PRIVATE Boost::headers TBB::tbb cereal::cereal spdlog::spdlog yaml-cpp PkgConfig::xxhash ${CMAKE_DL_LIBS})
+                      PRIVATE Boost::headers Eigen3::Eigen TBB::tbb cereal::cereal spdlog::spdlog yaml-cpp
+                              PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_precompile_headers(assay_host PRIVATE ${assay_common_headers} <filesystem> <assay/plugin.hpp>)
 
 if(ASSAY_SANITIZERS STREQUAL thread)

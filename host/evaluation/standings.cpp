@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "evaluation/firmness.hpp"
 #include "evaluation/verdict.hpp"
 
 namespace assay::host {
@@ -167,6 +168,7 @@ Standings judge(const Plan& plan, const PlannedTask& task, const TaskTrials& tri
   compare_pairs(standings);
   collect_notices(standings, trials);
   collect_links(standings, trials);
+  add_firmness(standings, trials, context);
   standings.verdict = verdict_of(standings, trials, context);
   return standings;
 }

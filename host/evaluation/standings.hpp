@@ -16,6 +16,16 @@ struct Score {
   bool is_pooled = false;
 };
 
+/// How a line of the saved model fared in the folds.
+struct Firmness {
+  std::string text;
+  std::string figure;             ///< What `trained` and `tested` are.
+  double found = missing_number;  ///< The share of the folds whose model has its like.
+  double trained = missing_number;
+  double tested = missing_number;
+  double test_rows = 0;
+};
+
 struct Standing {
   const Pipeline* pipeline = nullptr;
   Status status = Status::ok;
@@ -27,6 +37,7 @@ struct Standing {
   double predict_seconds = 0;
   double size = missing_number;  ///< The mean of the models' lengths.
   std::string model_file;
+  std::vector<Firmness> lines;
 
   bool is_ok() const { return status == Status::ok; }
 };
@@ -54,6 +65,7 @@ struct Standings {
   std::vector<std::string> verdict;  ///< Sentences.
   std::vector<std::string> notices;
   std::vector<Dependence> links;
+  std::vector<std::vector<std::string>> stand_ins;  ///< Columns that say the same, of which some model uses one.
 
   /// The pipeline's first metric, so that lower is better; NaN when it has none.
   double loss(std::size_t pipeline) const;

@@ -14,6 +14,7 @@
 #include "config/choices.hpp"
 #include "data/classes.hpp"
 #include "evaluation/jackknife.hpp"
+#include "evaluation/lines.hpp"
 #include "evaluation/scores.hpp"
 
 namespace assay::host {
@@ -126,6 +127,9 @@ void examine(const Model& model, const Sample& training, const Trial& trial, con
   }
   if (trial.task.data->targets.size() > 1 && trial.split == trial.task.saved_trial().value_or(0))
     result.explained = explained_share(model, training, context);
+  const Split& first = trial.task.splits->front();
+  if (!trial.task.saved_trial() || first.train == first.test) return;
+  if (const std::optional<Model> outline = outline_of(model)) result.outline = model_to_json(*outline);
 }
 
 /// One split gives no spread of scores to judge by, so that comes from leaving out parts of its test rows.

@@ -17,7 +17,7 @@ void transfer(Archive& archive, Result& result) {
   std::size_t classes = predictions.class_count;
   archive(result.status, result.error, result.scores, result.replicates, result.size, result.prior, result.fit_seconds,
           result.predict_seconds, result.training_error, result.explained, result.importance, result.notices,
-          result.steps, result.chosen, result.model, result.unreadable, rows, classes);
+          result.steps, result.chosen, result.model, result.outline, result.unreadable, rows, classes);
   if constexpr (!std::is_const_v<Result>) predictions = Predictions(rows, classes);
   for (const Buffer<double>& numbers : {predictions.values, predictions.probabilities})
     archive(cereal::binary_data(numbers.data(), numbers.size() * sizeof(double)));

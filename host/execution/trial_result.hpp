@@ -28,6 +28,7 @@ struct TrialResult {
   std::string steps;       ///< In JSON.
   std::string chosen;      ///< What `best-of` chose.
   std::string model;       ///< The model's file, if it is to be saved.
+  std::string outline;     ///< The file of its `outline_of`, where lines are to be compared between the folds.
   std::string unreadable;  ///< What the report shows of a saved forest, which spares it reading the file.
 };
 

@@ -10,6 +10,19 @@ using List = Value::List;
 
 Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
 
+List lines_json(const std::vector<Firmness>& lines) {
+  List json;
+  for (const Firmness& line : lines) {
+    json.emplace_back(Map{{"text", line.text},
+                          {"found", line.found},
+                          {"figure", line.figure},
+                          {"trained", line.trained},
+                          {"tested", line.tested},
+                          {"test_rows", line.test_rows}});
+  }
+  return json;
+}
+
 Value pipeline_json(const Standing& standing, const PlannedTask& task) {
   constexpr std::array statuses{"ok", "failed", "timeout"};
   Map metrics;
@@ -31,6 +44,7 @@ Value pipeline_json(const Standing& standing, const PlannedTask& task) {
            {"fit_seconds", standing.fit_seconds},
            {"predict_seconds", standing.predict_seconds},
            {"metrics", std::move(metrics)}};
+  if (!standing.lines.empty()) json.emplace_back("lines", lines_json(standing.lines));
   if (!standing.chosen.empty()) json.emplace_back("chosen", standing.chosen);
   if (!standing.pipeline->choices.empty()) {
     Map choices;
@@ -67,6 +81,7 @@ Value task_json(const Standings& standings) {
              {"comparisons", std::move(comparisons)},
              {"best", standings.best ? Value(standings.pipelines[*standings.best].pipeline->name) : Value()},
              {"verdict", standings.verdict},
+             {"stand_ins", List(standings.stand_ins.begin(), standings.stand_ins.end())},
              {"notices", standings.notices}};
 }
 

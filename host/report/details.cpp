@@ -76,6 +76,7 @@ class Detailer {
     shown_.resize(std::min(shown_.size(), most_views / std::max<std::size_t>(tasks, 2)));
     for (const std::size_t pipeline : shown_) {
       names_.push_back(standings.pipelines[pipeline].pipeline->name);
+      lines_.emplace_back(standings.pipelines[pipeline].lines);
       importance_.push_back(importance_by_split(trials[pipeline], task_.splits->size()));
     }
     answers_.resize(shown_.size());
@@ -198,6 +199,7 @@ class Detailer {
     }
     Model model = model_from_json(trials.back().model);
     view.emplace_back("model", model_view(model, item_budget_));
+    view.emplace_back("firmness", firmness_view(lines_[i], item_budget_));
     view.emplace_back("cuts", cuts_of(model, cut_columns_));
     add_line(model, some, view);
     return view;
@@ -244,6 +246,7 @@ class Detailer {
 
   std::size_t item_budget_ = 0;
   std::vector<std::string> names_;
+  std::vector<std::span<const Firmness>> lines_;
   std::vector<Shares> importance_;
   std::vector<std::vector<double>> answers_;
   std::vector<std::string> cut_columns_;

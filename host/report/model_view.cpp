@@ -127,6 +127,14 @@ struct Viewer {
 
 }  // namespace
 
+Value firmness_view(std::span<const Firmness> lines, std::size_t most) {
+  List rows;
+  for (const Firmness& line : lines.first(std::min(lines.size(), most)))
+    rows.emplace_back(
+        List{line.text, brief(line.found), line.figure, brief(line.trained), brief(line.tested), line.test_rows});
+  return Map{{"rows", std::move(rows)}, {"hidden", lines.size() - std::min(lines.size(), most)}};
+}
+
 Value model_view(const Model& model, std::size_t most) {
   constexpr std::array charts{"table", "lines", "histogram"};
   List summaries;

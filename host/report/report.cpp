@@ -13,12 +13,13 @@ ASSAY_EMBED(assay_page_script, ASSAY_PAGE_SCRIPT);
 namespace assay::host {
 namespace {
 
-/// Without the scores of single splits, and with long lists cut. `omitted` gathers the names of those.
+/// Without the scores of single splits or the lines, which the details have, and with long lists cut. `omitted` gathers
+/// the names of those.
 Value abridged(const Value& value, std::size_t most, Value::List& omitted) {
   if (value.type() != Value::Type::map) return value;
   Value::Map kept;
   for (const auto& [key, entry] : value.map()) {
-    if (key == "splits" || key == "chosen") continue;
+    if (key == "splits" || key == "chosen" || key == "lines") continue;
     if (entry.type() != Value::Type::list || key == "classes") {
       kept.emplace_back(key, abridged(entry, most, omitted));
       continue;

@@ -106,8 +106,28 @@ function summaryView(task, {title, header, rows, chart}) {
     : table(title, header, rows);
 }
 
+/** @param {{rows: Cell[][], hidden: number}} firmness */
+function firmnessView({rows, hidden}) {
+  const title = "How firm each line is";
+  const header = ["line", "found in folds", "figure", "in training", "on test rows", "test rows"];
+  /** @param {Cell} cell @param {number} column */
+  const draw = (cell, column) => typeof cell === "number" && (column === 1 ? percent(cell) : shown(cell, 3));
+  const whole = () => {
+    const list = table(title, header, rows, draw);
+    list.classList.add("rules");
+    return [
+      list,
+      aside(
+        "A line is found in a fold whose own model says the same of nearly the same rows. It is tested by those lines, each on its fold's test rows.",
+      ),
+      hidden > 0 && aside(`${shown(hidden)} more lines are in results.json.`),
+    ];
+  };
+  return rows.length > 0 && (rows.length > 40 ? folded(title, whole) : whole());
+}
+
 /** @param {Task} task @param {View} view */
-function modelView(task, {name, model, line}) {
+function modelView(task, {name, model, line, firmness}) {
   if (!model) return aside("No model was saved. With several splits that takes “refit: true”.");
   const fitted =
     line &&
@@ -131,6 +151,7 @@ function modelView(task, {name, model, line}) {
       aside(
         `${shown(model.hidden)} more ${model.nodes ? "nodes" : model.rules ? "rules" : "terms"} are left out here. “assay export” shows the whole model.`,
       ),
+    firmness && firmnessView(firmness),
     model.summaries.map((summary) => summaryView(task, summary)),
     model.notes.map(aside),
   ];

@@ -296,6 +296,7 @@ function sideBySide(task, details) {
         views.map((view) => view.name),
       ),
       html("h3", {}, "What they rely on"),
+      task.stand_ins.map((names) => aside(`These could stand in for one another: ${names.join(", ")}.`)),
       grid(importanceChart(task, views), cutCharts(task, details, views)),
       sharedRules(views),
     );

@@ -25,6 +25,7 @@ interface Task {
   best: string | null;
   verdict: string[];
   notices: string[];
+  stand_ins: string[][];
   pipelines: Pipeline[];
   comparisons: {a: string; b: string; metric: string; difference: number; interval: number[]; p_adjusted: number}[];
 }
@@ -121,6 +122,7 @@ interface View {
   residuals?: Histogram;
   points?: number[][];
   model?: Model;
+  firmness?: {rows: Cell[][]; hidden: number};
   cuts?: Record<string, number[]>;
   line?: {input: string; fitted: number[][]; points: number[][]};
 }

@@ -1,4 +1,5 @@
 #include <assay/kit/distillation.hpp>
+#include <assay/kit/screening.hpp>
 #include <assay/kit/tabulate.hpp>
 #include <assay/plugin.hpp>
 
@@ -39,12 +40,19 @@ class Additive final : public Trainer {
                        integer("bins", {}, "The most steps of a function. By default from 32 to 64, by the rows.")
                            .between(2, 255),
                        number("rate", 0.1, "The share of each step that the boosted trees take from which it learns.")
-                           .between(0.001, 1)},
+                           .between(0.001, 1),
+                       kit::screening_parameter()},
         .aliases = {{"EBM", "[additive]"}}};
   }
   explicit Additive(Parameters parameters) : parameters_(std::move(parameters)) {}
 
   Model train(const Sample& sample, Context& context) const override {
+    return kit::train_on_kept(sample, kit::screen(sample, parameters_.number("false-columns"), context), context,
+                              [&](const Sample& kept) { return fit(kept, context); });
+  }
+
+ private:
+  Model fit(const Sample& sample, Context& context) const {
     const kit::Distillation lessons =
         kit::distil(sample, {teacher_share, distilled_rows, parameters_.number("rate")}, context);
     const std::size_t bins = parameters_.has("bins")
@@ -77,7 +85,6 @@ class Additive final : public Trainer {
     return model;
   }
 
- private:
   static double least_price(const kit::Objective& objective, double baseline, double loss) {
     return std::max(last_price * objective.noise(loss), last_share * (baseline - loss));
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <assay/kit/screening.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
 
@@ -31,6 +32,8 @@ namespace {
 
 constexpr double search_budget = 1e11;
 constexpr std::size_t usual_max_rules = 100;
+/// Unless the thresholds are given, a rarer category is in no condition.
+constexpr double least_share = 0.001;
 
 void sort_by_strength(std::vector<kit::Find>& finds, const Problem& problem) {
   // Rounded, since equal differences of shares need not be equal in their last bits.
@@ -116,15 +119,27 @@ class Kora final : public Trainer {
              integer("max-rules", {},
                      "The most rules. By default 100, or no limit when all three thresholds are given.")
                  .at_least(1),
-             kit::permutations_parameter()},
+             kit::permutations_parameter(), kit::screening_parameter()},
         .roles = {Role::example}};
   }
   explicit Kora(Parameters parameters) : parameters_(std::move(parameters)) {}
 
   Model train(const Sample& sample, Context& context) const override {
-    const bool is_fixed = parameters_.has("min-completeness") && parameters_.has("max-foreign");
-    const kit::Events events(sample, {.least_share = is_fixed ? 0 : 0.001});
+    if (is_textbook()) return fit(sample, context);
+    const double rate = parameters_.number("false-columns");
+    const kit::Events events(sample, {.least_share = least_share});
     const kit::Covers covers(sample.inputs, sample);
+    const std::vector<std::size_t> proven =
+        rate < 1 ? proven_columns(problem_for(events, covers, context), context) : std::vector<std::size_t>();
+    return kit::train_on_kept(sample, kit::screen(sample, rate, context, proven), context,
+                              [&](const Sample& kept) { return fit(kept, context); });
+  }
+
+ private:
+  bool is_textbook() const { return parameters_.has("min-completeness") && parameters_.has("max-foreign"); }
+
+  Problem problem_for(const kit::Events& events, const kit::Covers& covers, const Context& context) const {
+    const Sample& sample = covers.sample();
     Problem problem{sample,
                     events,
                     covers,
@@ -132,24 +147,32 @@ class Kora final : public Trainer {
                     length_for(events, sample, context),
                     parameters_.optional_number("min-completeness"),
                     parameters_.optional_number("max-foreign"),
-                    parameters_.optional_number("max-correlation")};
-    problem.max_rules = parameters_.has("max-rules") ? parameters_.count("max-rules")
-                                                     : (is_fixed && problem.max_correlation
-                                                            ? 1'000'000'000
-                                                            : std::max(usual_max_rules, 3 * sample.class_count()));
+                    parameters_.optional_number("max-correlation"),
+                    std::max(usual_max_rules, 3 * sample.class_count())};
+    if (is_textbook() && problem.max_correlation) problem.max_rules = std::numeric_limits<std::size_t>::max();
+    if (parameters_.has("max-rules")) problem.max_rules = parameters_.count("max-rules");
+    return problem;
+  }
+
+  Model fit(const Sample& sample, Context& context) const {
+    const kit::Events events(sample, {.least_share = is_textbook() ? 0 : least_share});
+    const kit::Covers covers(sample.inputs, sample);
+    Problem problem = problem_for(events, covers, context);
+    std::vector<Covering> rules =
+        is_textbook() ? rules_within_thresholds(problem, context) : plain_rules(problem, context);
+    const bool are_plain = !is_textbook() && !rules.empty();
+    if (!is_textbook() && !are_plain) rules = rules_for_votes(problem, context);
     std::vector<kit::Find> finds;
-    for (Covering& rule : is_fixed ? rules_within_thresholds(problem, context) : rules_for_votes(problem, context))
-      finds.push_back(std::move(rule.find));
+    for (Covering& rule : rules) finds.push_back(std::move(rule.find));
     sort_by_strength(finds, problem);
     std::ranges::stable_sort(finds, {}, &kit::Find::then);
     const std::string note = thresholds_note(finds, problem);
     Model model =
         kit::voting_model(std::move(finds), sample, events, problem.length, parameters_.count("permutations"), context);
+    if (are_plain) weigh_votes(std::get<RuleSet>(model.form), problem);
     model.notes.push_back(note);
     return model;
   }
-
- private:
   std::size_t length_for(const kit::Events& events, const Sample& sample, const Context& context) const {
     if (parameters_.has("max-length")) return parameters_.count("max-length");
     std::size_t length = 3;

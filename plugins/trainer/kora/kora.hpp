@@ -41,4 +41,16 @@ double cost_of_search(const assay::kit::Events& events, std::size_t length, std:
 /// Rules within the given thresholds, each the one that most helps the rows that are still short of votes.
 std::vector<Covering> rules_for_votes(const Problem& problem, assay::Context& context);
 
+/// What the first of those searches finds.
+std::vector<Covering> first_nominees(const Problem& problem, const assay::Context& context);
+
+/// The columns whose condition sharpens a conjunction more than the best of all conjunctions would by chance.
+std::vector<std::size_t> proven_columns(const Problem& problem, const assay::Context& context);
+
+/// A few rules that each beat chance by far, and leave nothing that beats it. Empty if there are no such.
+std::vector<Covering> plain_rules(const Problem& problem, const assay::Context& context);
+
+/// Gives those rules so many votes that the probabilities are the shares in the training rows.
+void weigh_votes(assay::RuleSet& set, const Problem& problem);
+
 }  // namespace kora

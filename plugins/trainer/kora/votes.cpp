@@ -16,6 +16,13 @@ constexpr std::size_t most_drawn = 2048;
 /// The work that may go into searching again as the votes change.
 constexpr double repeat_budget = 3e9;
 constexpr std::size_t most_searches = 10;
+/// Of each class, at each search.
+constexpr std::size_t usual_nominees = 50;
+/// With fewer searches, the nominees must be many, and too pure to be mere variants of one strong rule.
+constexpr std::size_t enough_searches = 4;
+constexpr std::size_t many_nominees = 1000;
+constexpr std::size_t most_nominees = 8000;
+constexpr double high_strictness = 3;
 
 class Election {
  public:
@@ -118,6 +125,17 @@ class Election {
   std::vector<std::vector<double>> gains_;  ///< By class and row: of one more vote.
 };
 
+std::vector<Covering> nominees_of(const Election& election, std::size_t classes, bool are_many, double start,
+                                  const Context& context) {
+  const std::size_t count =
+      are_many ? std::clamp(most_nominees / classes, usual_nominees, many_nominees) : usual_nominees;
+  std::vector<Covering> nominees;
+  for (Code c = 0; c < classes; ++c)
+    std::ranges::move(election.nominate(c, count, are_many ? high_strictness : 1, start, context),
+                      std::back_inserter(nominees));
+  return nominees;
+}
+
 /// Moves the best nominee to `kept`, a class without a rule first. Returns whether there was one worth having.
 bool elect(std::vector<Covering>& nominees, std::vector<Covering>& kept, Election& election, const Problem& problem,
            const Context& context) {
@@ -147,6 +165,10 @@ double cost_of_search(const kit::Events& events, std::size_t length, std::size_t
   return events.count_conjunctions(length) * (1 + static_cast<double>(std::min(rows, 2 * most_drawn)) / 1000);
 }
 
+std::vector<Covering> first_nominees(const Problem& problem, const Context& context) {
+  return nominees_of(Election(problem), problem.all.classes.size(), true, 0.5, context);
+}
+
 std::vector<Covering> rules_for_votes(const Problem& problem, Context& context) {
   const std::size_t classes = problem.all.classes.size();
   const double cost =
@@ -155,15 +177,11 @@ std::vector<Covering> rules_for_votes(const Problem& problem, Context& context) 
   Election election(problem);
   std::vector<Covering> kept;
   for (std::size_t search = 1; search <= searches && kept.size() < problem.max_rules; ++search) {
-    std::vector<Covering> nominees;
     const double start = search == 1 ? 0.5 : context.random().uniform();
-    for (Code c = 0; c < classes; ++c) {
-      // With few searches, the nominees must be many, and too pure to be mere variants of one strong rule.
-      for (Covering& rule : election.nominate(c, searches < 4 ? std::clamp<std::size_t>(8000 / classes, 50, 1000) : 50,
-                                              searches < 4 ? 3 : 1, start, context)) {
-        if (!echoes(rule, kept, problem.max_correlation.value_or(0.99), problem)) nominees.push_back(std::move(rule));
-      }
-    }
+    std::vector<Covering> nominees = nominees_of(election, classes, searches < enough_searches, start, context);
+    std::erase_if(nominees, [&](const Covering& rule) {
+      return echoes(rule, kept, problem.max_correlation.value_or(0.99), problem);
+    });
     const std::size_t quota = std::min(problem.max_rules, std::max(classes, problem.max_rules * search / searches));
     while (kept.size() < quota && elect(nominees, kept, election, problem, context)) context.check_cancelled();
   }

@@ -1,4 +1,5 @@
 #include <assay/kit/distillation.hpp>
+#include <assay/kit/screening.hpp>
 #include <assay/kit/term_search.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
@@ -43,18 +44,26 @@ class SmallFormula final : public Trainer {
         .gives = Form::terms,
         .parameters = {integer("max-terms", 40, "The most terms, the constant included.").between(1, 500),
                        integer("max-factors", 3, "The most columns in a term; 1 allows no interaction.").between(1, 5),
-                       number("length-price", 1, "Higher gives a shorter formula.").at_least(0)},
+                       number("length-price", 1, "Higher gives a shorter formula.").at_least(0),
+                       kit::screening_parameter()},
         .aliases = {{"MARS", "[small-formula]"}, {"earth", "[small-formula]"}}};
   }
   explicit SmallFormula(const Parameters& parameters)
       : search_{.most_terms = parameters.count("max-terms") - 1,
                 .most_factors = parameters.count("max-factors"),
                 .has_slopes = true,
-                .price = usual_price * parameters.number("length-price")} {}
+                .price = usual_price * parameters.number("length-price")},
+        false_columns_(parameters.number("false-columns")) {}
 
   Model train(const Sample& sample, Context& context) const override {
+    return kit::train_on_kept(sample, kit::screen(sample, false_columns_, context), context,
+                              [&](const Sample& kept) { return fit(kept, context); });
+  }
+
+ private:
+  Model fit(const Sample& sample, Context& context) const {
     const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
-    const kit::FoundTerms found = kit::search_terms(lessons.sample, lessons.objective, search_, context);
+    const kit::FoundTerms found = kit::search_terms(lessons, search_, context);
     Model model{.summaries = {found.curve}};
     frame(model, sample);
     SumOfTerms sum = found.constant;
@@ -67,8 +76,8 @@ class SmallFormula final : public Trainer {
     return model;
   }
 
- private:
   kit::TermSearch search_;
+  double false_columns_;
 };
 
 }  // namespace

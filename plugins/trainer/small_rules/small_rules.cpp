@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <assay/kit/distillation.hpp>
 #include <assay/kit/rule_sets.hpp>
+#include <assay/kit/screening.hpp>
 #include <assay/kit/term_search.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
@@ -61,12 +62,19 @@ class SmallRules final : public Trainer {
         .parameters = {number("condition-price", 1, "Higher gives fewer and shorter rules.").at_least(0),
                        integer("max-length", 5, "The most columns in a rule.").between(1, 20),
                        integer("max-rules", {}, "The most rules. By default 25, or two for each class if that is more.")
-                           .at_least(1)},
+                           .at_least(1),
+                       kit::screening_parameter()},
         .aliases = {{"RuleFit", "[small-rules]"}}};
   }
   explicit SmallRules(Parameters parameters) : parameters_(std::move(parameters)) {}
 
   Model train(const Sample& sample, Context& context) const override {
+    return kit::train_on_kept(sample, kit::screen(sample, parameters_.number("false-columns"), context), context,
+                              [&](const Sample& kept) { return fit(kept, context); });
+  }
+
+ private:
+  Model fit(const Sample& sample, Context& context) const {
     constexpr std::size_t usual_rules = 25;
     const kit::TermSearch search{.most_terms = parameters_.has("max-rules")
                                                    ? parameters_.count("max-rules")
@@ -75,13 +83,12 @@ class SmallRules final : public Trainer {
                                  .are_rules = true,
                                  .price = usual_price * parameters_.number("condition-price")};
     const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
-    const kit::FoundTerms found = kit::search_terms(lessons.sample, lessons.objective, search, context);
+    const kit::FoundTerms found = kit::search_terms(lessons, search, context);
     RuleSet set = rules_from(found, sample);
     kit::test_rules(set, kit::Covers(sample.inputs, sample), count_events(sample));
     return {std::move(set), {found.curve}};
   }
 
- private:
   Parameters parameters_;
 };
 

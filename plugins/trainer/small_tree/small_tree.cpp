@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <assay/kit/grower.hpp>
 #include <assay/kit/pruning.hpp>
+#include <assay/kit/screening.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
 
@@ -134,15 +135,23 @@ class SmallTree final : public Trainer {
             "needs no pruner.",
         .inputs = {.monotone = true},
         .gives = Form::tree,
-        .parameters = kit::limit_parameters(1, {integer("max-leaves", 32, "The most leaves.").at_least(1),
-                                                number("leaf-price", 1, "Higher gives a smaller tree.").at_least(0)})};
+        .parameters = kit::limit_parameters(
+            1, {integer("max-leaves", 32, "The most leaves.").at_least(1),
+                number("leaf-price", 1, "Higher gives a smaller tree.").at_least(0), kit::screening_parameter()})};
   }
   explicit SmallTree(const Parameters& parameters)
       : limits_(kit::limits_from(parameters)),
         most_leaves_(parameters.count("max-leaves")),
-        leaf_price_(parameters.number("leaf-price")) {}
+        leaf_price_(parameters.number("leaf-price")),
+        false_columns_(parameters.number("false-columns")) {}
 
   Model train(const Sample& sample, Context& context) const override {
+    return kit::train_on_kept(sample, kit::screen(sample, false_columns_, context), context,
+                              [&](const Sample& kept) { return fit(kept, context); });
+  }
+
+ private:
+  Model fit(const Sample& sample, Context& context) const {
     const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
     const std::vector<kit::ByteColumn> columns = kit::byte_columns(lessons.sample, bins, context);
     const auto grow = [&](double price, std::size_t tried) {
@@ -165,12 +174,12 @@ class SmallTree final : public Trainer {
     return {Regrowth(grown.tree, sample, limits_.min_leaf).grow(), {curve_of(grown)}};
   }
 
- private:
   static constexpr std::size_t spread = 4;  ///< In leaves, to each side of where the worth of one is measured.
 
   kit::Limits limits_;
   std::size_t most_leaves_;
   double leaf_price_;
+  double false_columns_;
 };
 
 }  // namespace

@@ -88,7 +88,9 @@ Distillation distil(const Sample& sample, const DistillationOptions& options, Co
       std::min({most_copies, rows / sample.rows(),
                 most_cells / (sample.rows() * (sample.inputs.width() + sample.class_count()) + 1)});
   const Sample all = copies < 2 ? sample : with_made_up_rows(sample, copies, context.random());
-  Distillation result{all, Objective(all)};
+  Distillation result{all, Objective(all), Objective(sample)};
+  result.real.targets.resize(result.objective.targets.size());
+  result.real.weights.resize(all.rows());
 
   const Model teacher =
       boost(sample,

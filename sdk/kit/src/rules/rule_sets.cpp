@@ -10,15 +10,6 @@
 namespace assay::kit {
 namespace {
 
-/// With one more row that is like all the rows, so that a few rows never make an answer certain.
-std::vector<double> smoothed(const Outcome& outcome, const Outcome& all) {
-  if (all.classes.empty()) return {outcome.weight > 0 ? outcome.mean : all.mean};
-  std::vector<double> shares = outcome.classes;
-  for (std::size_t c = 0; c < shares.size(); ++c)
-    shares[c] = (shares[c] + all.classes[c] / all.weight) / (outcome.weight + 1);
-  return shares;
-}
-
 /// The least p of any conjunction, for each shuffle of the classes.
 std::vector<double> least_p_by_chance(const Sample& sample, const Events& events, std::size_t length,
                                       std::size_t permutations, Context& context) {
@@ -71,6 +62,14 @@ double share_without_vote(const std::vector<Find>& finds, const Events& events, 
 }
 
 }  // namespace
+
+std::vector<double> smoothed(const Outcome& outcome, const Outcome& all) {
+  if (all.classes.empty()) return {outcome.weight > 0 ? outcome.mean : all.mean};
+  std::vector<double> shares = outcome.classes;
+  for (std::size_t c = 0; c < shares.size(); ++c)
+    shares[c] = (shares[c] + all.classes[c] / all.weight) / (outcome.weight + 1);
+  return shares;
+}
 
 RuleSet in_order(const std::vector<Conjunction>& conjunctions, const Covers& covers) {
   RuleSet set;

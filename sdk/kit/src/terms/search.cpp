@@ -1,7 +1,9 @@
 // Each round makes a pool of rival terms, chooses the best subset under a quadratic approximation, and refits it.
 #include <algorithm>
+#include <assay/kit/plain_truth.hpp>
 #include <assay/text.hpp>
 #include <cmath>
+#include <set>
 
 #include "terms/pool.hpp"
 #include "terms/subset.hpp"
@@ -26,6 +28,15 @@ constexpr std::size_t most_runners_up = 6;
 constexpr double relative_price = 7e-4;
 constexpr int newton_steps = 3;
 constexpr int last_newton_steps = 20;
+/// More terms are no plain truth.
+constexpr std::size_t most_plain_terms = 12;
+
+/// What the best of all conditions gains by chance, at most.
+double chance_of(const std::vector<Input>& inputs) {
+  double conditions = 1;
+  for (const Input& input : inputs) conditions += 2 * static_cast<double>(input.bytes.bins);
+  return std::log(conditions);
+}
 
 std::vector<Candidate> chosen_from(const std::vector<Candidate>& pool, const Subset& subset) {
   std::vector<Candidate> chosen;
@@ -37,17 +48,20 @@ std::vector<Candidate> chosen_from(const std::vector<Candidate>& pool, const Sub
 
 class Search {
  public:
-  Search(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context)
+  Search(const Sample& sample, const std::vector<Input>& inputs, const Objective& objective, const TermSearch& search,
+         Context& context)
       : sample_(sample),
         objective_(objective),
         search_(search),
         context_(context),
-        inputs_(inputs_of(sample, search.has_slopes, context)),
+        inputs_(inputs),
         fit_(inputs_, objective, context),
         baseline_(fit_),
         random_(context.random().next()) {}
 
-  FoundTerms run() && {
+  const std::vector<Candidate>& candidates() const { return fit_.candidates(); }
+
+  void run() {
     const double least_price = search_.price;
     Fit best = fit_;
     double last_cost = infinity;
@@ -64,12 +78,39 @@ class Search {
     }
     fit_ = best;
     refit(fit_.candidates(), last_newton_steps);
+  }
+
+  /// Goes on from other terms. Returns whether it ends with a few that each gain far more than their price.
+  bool finds_plain_truth(const std::vector<Candidate>& start) {
+    refit(start, newton_steps);
+    advance();
+    if (subset_of(candidates()).terms() > most_plain_terms) return false;
+    run();
+    std::set<std::size_t> columns;
+    for (const Candidate& candidate : candidates()) {
+      for (const terms::Factor& factor : candidate.basis) columns.insert(factor.column);
+    }
+    const auto is_clear = [&](const Candidate& term) { return term.basis.empty() || gains_far_more(term.basis); };
+    return uses_enough(columns.size(), inputs_.size()) && std::ranges::all_of(candidates(), is_clear);
+  }
+
+  FoundTerms result() && {
     FoundTerms result = found();
     result.curve = curve();
     return result;
   }
 
  private:
+  bool gains_far_more(const Basis& basis) const {
+    std::vector<Candidate> others = candidates();
+    const std::size_t coefficients =
+        std::erase_if(others, [&](const Candidate& other) { return other.basis == basis; });
+    Fit without = fit_;
+    without.refit(std::move(others), last_newton_steps);
+    return is_far_beyond(without.cost() - fit_.cost(),
+                         search_.price * (coefficients + terms::length_of(basis, inputs_)));
+  }
+
   int sign_of(const Candidate& candidate) const {
     if (candidate.basis.empty()) return 0;
     return search_.are_rules && objective_.outputs > 1 ? 1 : sign_for(candidate.basis, inputs_).value();
@@ -220,7 +261,7 @@ class Search {
   const Objective& objective_;
   TermSearch search_;
   const Context& context_;
-  std::vector<Input> inputs_;
+  const std::vector<Input>& inputs_;
   Fit fit_;
   Fit baseline_;
   Random random_;
@@ -229,8 +270,14 @@ class Search {
 
 }  // namespace
 
-FoundTerms search_terms(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context) {
-  return Search(sample, objective, search, context).run();
+FoundTerms search_terms(const Distillation& lessons, const TermSearch& search, Context& context) {
+  const std::vector<Input> inputs = inputs_of(lessons.sample, search.has_slopes, context);
+  Search taught(lessons.sample, inputs, lessons.objective, search, context);
+  taught.run();
+  TermSearch strict = search;
+  strict.price = std::max(search.price, chance_of(inputs));
+  Search plain(lessons.sample, inputs, lessons.real, strict, context);
+  return std::move(plain.finds_plain_truth(taught.candidates()) ? plain : taught).result();
 }
 
 }  // namespace assay::kit

@@ -8,6 +8,8 @@ namespace assay::kit {
 struct Distillation {
   Sample sample;  ///< At most 100,000 of the real rows, and then any made-up ones.
   Objective objective;
+  Objective
+      real;  ///< Of the same rows: the real ones with their own targets and weights, and the others with no weight.
 };
 
 struct DistillationOptions {

@@ -8,6 +8,10 @@
 
 namespace assay::kit {
 
+/// The mean, or the class shares with one more row that is like all the rows, so that a few never make an answer
+/// certain.
+std::vector<double> smoothed(const Outcome& outcome, const Outcome& all);
+
 /// An ordered set. Each rule answers as the training rows that it is the first to hold on do.
 RuleSet in_order(const std::vector<Conjunction>& conjunctions, const Covers& covers);
 

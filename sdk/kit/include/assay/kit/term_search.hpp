@@ -1,7 +1,7 @@
 // The best few terms for a sum, each a product of steps, slopes over a range, and small sets of categories.
 #pragma once
 
-#include <assay/kit/objective.hpp>
+#include <assay/kit/distillation.hpp>
 
 namespace assay::kit {
 
@@ -33,7 +33,7 @@ struct FoundTerms {
   Summary curve;
 };
 
-/// It obeys the sample's monotone directions.
-FoundTerms search_terms(const Sample& sample, const Objective& objective, const TermSearch& search, Context& context);
+/// It obeys the sample's monotone directions. Where a few terms are the plain truth, it gives only those.
+FoundTerms search_terms(const Distillation& lessons, const TermSearch& search, Context& context);
 
 }  // namespace assay::kit
