@@ -18,8 +18,9 @@ namespace {
 
 using namespace screening;
 
-constexpr double usual_rate = 0.1;
-/// The chance that anything is found where there is nothing, at most.
+/// Low, since one false column can take a tenth of a weak model's lines.
+constexpr double usual_rate = 0.005;
+/// For the first column, since without it there is no model; and for a stand-in.
 constexpr double first_level = 0.01;
 constexpr std::size_t bins = 32;
 constexpr int most_rounds = 4;
@@ -144,7 +145,7 @@ class Selection {
   /// What the next column's p must reach. The more have been found, the likelier it is that further ones are real.
   double level_for(std::size_t column) const {
     const auto all = static_cast<double>(columns_.size());
-    if (kept_.empty() || leaders_[column] != column) return first_level / all;
+    if (kept_.empty() || leaders_[column] != column) return std::max(first_level, rate_) / all;
     const auto place = static_cast<double>(kept_.size() + 1);
     return place * rate_ / (all + 1 - place * (1 - rate_));
   }
