@@ -12,8 +12,6 @@ using namespace assay;
 constexpr std::size_t pair_bins = 64;
 /// Pairs are sought among so many columns.
 constexpr std::size_t pair_columns = 24;
-/// A new pair must gain the price of so many further steps, since the best of hundreds gains some by chance.
-constexpr double pair_price = 6;
 /// On a step's value, which keeps that of a pure one finite.
 constexpr double class_ridge = 0.3;
 constexpr double number_ridge = 2;
@@ -87,7 +85,7 @@ std::vector<double> Backfitting::table_of(const Shape& shape) const {
   return table;
 }
 
-void Backfitting::refit(Shape& shape, double price) {
+void Backfitting::refit(Shape& shape, const Prices& prices) {
   renew_gradients();
   const std::size_t outputs = objective_.outputs;
   const std::vector<double> before = table_of(shape);
@@ -99,7 +97,7 @@ void Backfitting::refit(Shape& shape, double price) {
   }
   const bool was_flat = shape.partition.steps.size() <= 1;
   Partition partition =
-      fit_partition(shape.axes, gradients, price, objective_.is_numeric() ? number_ridge : class_ridge);
+      fit_partition(shape.axes, gradients, prices, objective_.is_numeric() ? number_ridge : class_ridge);
   if (was_flat && partition.steps.size() == 1) return;
   shape.partition = std::move(partition);
   const std::vector<double> after = table_of(shape);
@@ -113,9 +111,9 @@ void Backfitting::refit(Shape& shape, double price) {
   shape.partition = {};
 }
 
-void Backfitting::cycle(double price) {
+void Backfitting::cycle(const Prices& prices) {
   context_.check_cancelled();
-  for (Shape& shape : shapes_) refit(shape, price);
+  for (Shape& shape : shapes_) refit(shape, prices);
 }
 
 std::vector<std::size_t> Backfitting::leading_inputs() const {
@@ -132,7 +130,7 @@ std::vector<std::size_t> Backfitting::leading_inputs() const {
   return inputs;
 }
 
-void Backfitting::add_pairs(std::size_t count, std::size_t most_in_all, double price) {
+void Backfitting::add_pairs(std::size_t count, std::size_t most_in_all, const Prices& prices) {
   std::erase_if(shapes_, [](const Shape& shape) { return shape.axes.size() == 2 && shape.partition.steps.empty(); });
   count = std::min(count, fine_.size() + most_in_all - shapes_.size());
   if (count == 0) return;
@@ -151,11 +149,11 @@ void Backfitting::add_pairs(std::size_t count, std::size_t most_in_all, double p
   }
   context_.parallel_for(pairs.size(), [&](std::size_t i) {
     const double ridge = objective_.is_numeric() ? number_ridge : class_ridge;
-    pairs[i].partition.gain = fit_partition(pairs[i].axes, gradients_of(pairs[i].axes), price, ridge).gain;
+    pairs[i].partition.gain = fit_partition(pairs[i].axes, gradients_of(pairs[i].axes), prices, ridge).gain;
   });
   std::ranges::stable_sort(pairs, std::greater(), [](const Shape& pair) { return pair.partition.gain; });
   for (const Shape& pair : std::span(pairs).first(std::min(count, pairs.size()))) {
-    if (pair.partition.gain > pair_price * price) refit(shapes_.emplace_back(Shape{pair.axes}), price);
+    if (pair.partition.gain > prices.pair) refit(shapes_.emplace_back(Shape{pair.axes}), prices);
   }
 }
 

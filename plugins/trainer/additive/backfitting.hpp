@@ -19,10 +19,10 @@ class Backfitting {
   Backfitting(const assay::Sample& sample, const assay::kit::Objective& objective, std::size_t bins,
               const assay::Context& context);
 
-  /// One turn for every shape, in which each step must gain `price` in log-likelihood.
-  void cycle(double price);
-  /// Adds the pairs that would gain most at that price, up to so many, and forgets those that have no steps.
-  void add_pairs(std::size_t count, std::size_t most_in_all, double price);
+  /// One turn for every shape, at these prices.
+  void cycle(const Prices& prices);
+  /// Adds the pairs that would gain most at these prices, up to so many, and forgets those that have no steps.
+  void add_pairs(std::size_t count, std::size_t most_in_all, const Prices& prices);
 
   double loss() const;
 
@@ -33,7 +33,7 @@ class Backfitting {
   void renew_gradients();
   Gradients gradients_of(std::span<const Axis> axes) const;
   std::vector<double> table_of(const Shape& shape) const;
-  void refit(Shape& shape, double price);
+  void refit(Shape& shape, const Prices& prices);
   std::vector<std::size_t> leading_inputs() const;
   assay::Effect effect_of(const Shape& shape, std::vector<double>& intercepts) const;
 

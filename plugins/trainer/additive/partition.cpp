@@ -10,8 +10,6 @@ using kit::BinSet;
 
 /// A split that gains this share of the price is followed further, since a later one may repay it.
 constexpr double lookahead = 0.1;
-/// Of the price of a step, for each further category that a split names.
-constexpr double category_share = 0.05;
 constexpr std::size_t deepest = 24;
 
 struct Judge {
@@ -46,8 +44,8 @@ struct Judge {
 
 class Grower {
  public:
-  Grower(std::span<const Axis> axes, const Gradients& gradients, double price, double ridge)
-      : axes_(axes), gradients_(gradients), price_(price), ridge_(ridge), width_(2 * gradients.outputs) {}
+  Grower(std::span<const Axis> axes, const Gradients& gradients, const Prices& prices, double ridge)
+      : axes_(axes), gradients_(gradients), prices_(prices), ridge_(ridge), width_(2 * gradients.outputs) {}
 
   /// Appends the steps, and returns what they gain over one.
   double grow(const std::vector<BinSet>& bins, kit::Bounds bounds, std::size_t depth, std::vector<Step>& steps) const {
@@ -60,13 +58,13 @@ class Grower {
       judge.direction = axes_[i].direction;
       kit::BinSplitter splitter(*axes_[i].column, margins[i].data(), bins[i], judge);
       const kit::BinSplit split =
-          axes_[i].column->is_ordered ? splitter.ordered() : splitter.nominal(kit::most_bins, category_share * price_);
+          axes_[i].column->is_ordered ? splitter.ordered() : splitter.nominal(kit::most_bins, prices_.category);
       if (split.merit <= best.merit) continue;
       best = split;
       axis = i;
     }
     const std::size_t before = steps.size();
-    if (double gain = best.merit - judge.merit(total.data()); gain > lookahead * price_) {
+    if (double gain = best.merit - judge.merit(total.data()); gain > lookahead * prices_.step) {
       const std::array sides{best.left, bins[axis] & ~best.left};
       const auto value_of = [&](std::size_t side) {
         return judge.value(sum_over(margins[axis], sides[side], axis).data());
@@ -77,7 +75,7 @@ class Grower {
         part[axis] = sides[side];
         gain += grow(part, narrower[side], depth + 1, steps);
       }
-      if (gain > price_) return gain - price_;
+      if (gain > prices_.step) return gain - prices_.step;
     }
     steps.resize(before);
     Step& step = steps.emplace_back(Step{bins});
@@ -109,18 +107,18 @@ class Grower {
 
   std::span<const Axis> axes_;
   const Gradients& gradients_;
-  double price_;
+  Prices prices_;
   double ridge_;
   std::size_t width_;
 };
 
 }  // namespace
 
-Partition fit_partition(std::span<const Axis> axes, const Gradients& gradients, double price, double ridge) {
+Partition fit_partition(std::span<const Axis> axes, const Gradients& gradients, const Prices& prices, double ridge) {
   std::vector<BinSet> all;
   for (const Axis& axis : axes) all.push_back(axis.present);
   Partition partition;
-  partition.gain = Grower(axes, gradients, price, ridge).grow(all, {}, 0, partition.steps);
+  partition.gain = Grower(axes, gradients, prices, ridge).grow(all, {}, 0, partition.steps);
   return partition;
 }
 

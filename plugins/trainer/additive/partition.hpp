@@ -26,13 +26,20 @@ struct Gradients {
   std::vector<double> sums;
 };
 
+/// What must be gained, in log-likelihood.
+struct Prices {
+  double step = 0;
+  double category = 0;  ///< For each further one that a split names.
+  double pair = 0;      ///< By a new pair, beyond its steps.
+};
+
 struct Partition {
   std::vector<Step> steps;
   double gain = 0;  ///< In log-likelihood over a constant, less the steps' price.
 };
 
-/// Splits greedily, and keeps the splits that pay `price` for each step.
-Partition fit_partition(std::span<const Axis> axes, const Gradients& gradients, double price, double ridge);
+/// Splits greedily, and keeps the splits that pay.
+Partition fit_partition(std::span<const Axis> axes, const Gradients& gradients, const Prices& prices, double ridge);
 
 /// Calls `visit` with each cell of the step.
 template <class Visit>

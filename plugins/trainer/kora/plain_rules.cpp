@@ -94,14 +94,13 @@ std::vector<Covering> plain_rules(const Problem& problem, const Context& context
     const Conjunction when = problem.events.conjunction(next->find.events);
     Covering rule{next->find, problem.covers.of(when)};
     rule.find.outcome = problem.covers.outcome(rule.rows);
-    if (!kit::is_far_beyond(next->find.score, next->chance) || !can_join(rule, kept, problem)) return {};
+    if (next->find.score < kit::far_beyond(next->chance) || !can_join(rule, kept, problem)) return {};
     for (const Condition& condition : when) columns.insert(condition.column);
     kit::remove(rest, rule.rows);
     kept.push_back(std::move(rule));
   }
   const auto has_exceptions = [&](const Covering& rule) { return strongest(rule.rows, problem, context).has_value(); };
-  if (!kit::uses_enough(columns.size(), problem.sample.inputs.width()) || std::ranges::any_of(kept, has_exceptions))
-    return {};
+  if (!kit::uses_enough(columns.size(), problem.sample) || std::ranges::any_of(kept, has_exceptions)) return {};
   return kept;
 }
 

@@ -11,7 +11,8 @@ using namespace assay;
 
 /// One vote counts as this much in the logarithm of the odds.
 constexpr double vote_worth = 1.6;
-constexpr double condition_price = 0.3;
+/// In log-likelihood.
+constexpr double condition_price = 2;
 constexpr std::size_t most_drawn = 2048;
 /// The work that may go into searching again as the votes change.
 constexpr double repeat_budget = 3e9;

@@ -12,8 +12,6 @@ using namespace assay;
 using Rows = std::vector<Row>;
 
 constexpr std::size_t most_categories = 8;
-/// Of the price of a leaf, for each further category that a split names.
-constexpr double category_share = 0.05;
 /// A split that gains this share of the price is followed further, since a later one may repay it.
 constexpr double patience = 0.3;
 /// Rows of the overall mix that are added to a leaf, so that no probability is 0.
@@ -82,7 +80,7 @@ class Grower {
     for (std::size_t row = 0; row < sample_.rows(); ++row) {
       statistics_.push_back(objective_.weights[row]);
       for (std::size_t k = 0; k < objective_.outputs; ++k)
-        statistics_.push_back(sample_.weight(row) * objective_.targets[row * objective_.outputs + k]);
+        statistics_.push_back(double{objective_.weights[row]} * objective_.targets[row * objective_.outputs + k]);
     }
   }
 
@@ -133,9 +131,8 @@ class Grower {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const Judge judge = judge_for(branch, column);
       kit::BinSplitter splitter(columns_[column], &branch.histograms[starts_[column]], ~kit::BinSet(), judge);
-      const kit::BinSplit split = columns_[column].is_ordered
-                                      ? splitter.ordered()
-                                      : splitter.nominal(most_categories, category_share * search_.leaf_price);
+      const kit::BinSplit split =
+          columns_[column].is_ordered ? splitter.ordered() : splitter.nominal(most_categories, search_.category_price);
       const double gain = split.merit - judge.merit(branch.sums.data());
       if (gain > search_.limits.min_gain * prior_[0]) cuts.push_back({gain, column, split.left});
     }
@@ -212,7 +209,9 @@ class Grower {
     context_.check_cancelled();
     grown_.tree.nodes[node].estimate = estimate_of(branch);
     grown_.tree.nodes[node].outcome.weight = branch.sums[0];
-    grown_.losses[node] = -judge_for(branch, columns_.size()).merit(branch.sums.data());
+    // The standardised squares add up to the weight, so all leaves together count from a perfect fit.
+    grown_.losses[node] = (objective_.is_numeric() ? branch.sums[0] / 2 : 0) -
+                          judge_for(branch, columns_.size()).merit(branch.sums.data());
     std::vector<Cut> cuts = cuts_of(branch);
     cuts.resize(std::min(cuts.size(), search_.rivals));
     for (std::size_t i = std::min({cuts.size(), shifted_columns, search_.rivals - 1}); i-- > 0;)

@@ -14,8 +14,9 @@ struct Grown {
 
 struct Search {
   assay::kit::Limits limits;
-  double leaf_price = 0;   ///< In log-likelihood, or in half the squared error of the standardised target.
-  std::size_t rivals = 1;  ///< So many splits of each node are tried, each with greedy subtrees below it.
+  double leaf_price = 0;      ///< In log-likelihood, or in half the squared error of the standardised target.
+  double category_price = 0;  ///< For each further category that a split names.
+  std::size_t rivals = 1;     ///< So many splits of each node are tried, each with greedy subtrees below it.
 };
 
 Grown grow(const assay::kit::Distillation& lessons, const std::vector<assay::kit::ByteColumn>& columns,

@@ -1,84 +1,18 @@
 #include <algorithm>
 #include <assay/kit/grower.hpp>
+#include <assay/kit/plain_truth.hpp>
 #include <assay/kit/pruning.hpp>
 #include <assay/kit/screening.hpp>
 #include <assay/plugin.hpp>
 #include <cmath>
+#include <set>
 
 #include "lookahead.hpp"
+#include "regrowth.hpp"
 
 namespace {
 
 using namespace assay;
-
-int count_digits(double number) {
-  int digits = 1;
-  while (rounded(number, digits) != number) ++digits;
-  return digits;
-}
-
-/// Copies a tree's splits as far as real rows bear them out, and counts those rows.
-class Regrowth {
- public:
-  Regrowth(const Tree& student, const Sample& sample, double min_leaf)
-      : student_(student),
-        sample_(sample),
-        min_leaf_(min_leaf),
-        tree_{{Node{.outcome = outcome_of(sample), .estimate = student.nodes[0].estimate}}} {}
-
-  Tree grow() && {
-    const RowSet all = RowSet::all_but({}, sample_.rows());
-    for (pending_.push_back({0, 0, {all.rows().begin(), all.rows().end()}}); !pending_.empty();) {
-      Work work = std::move(pending_.back());
-      pending_.pop_back();
-      if (!student_.nodes[work.student].is_leaf()) split(std::move(work));
-    }
-    return std::move(tree_);
-  }
-
- private:
-  struct Work {
-    std::size_t student;
-    std::size_t node;
-    std::vector<Row> rows;
-  };
-
-  void split(Work work) {
-    const std::vector<std::size_t>& children = student_.nodes[work.student].children;
-    std::array tests{student_.nodes[children[0]].test, student_.nodes[children[1]].test};
-    const Column& column = sample_.inputs[tests[0].column];
-    std::array<std::vector<Row>, 2> sides;
-    std::array gap{-infinity, infinity};
-    std::array<bool, 2> missing{};
-    for (const Row row : work.rows) {
-      const std::size_t side = child_for(student_, work.student, column[row]) == children[0] ? 0 : 1;
-      sides[side].push_back(row);
-      gap[side] = side == 0 ? std::max(gap[0], column[row]) : std::min(gap[1], column[row]);
-      missing[side] = missing[side] || std::isnan(column[row]);
-    }
-    const std::array outcomes{outcome_of(sample_, sides[0]), outcome_of(sample_, sides[1])};
-    if (std::min(outcomes[0].weight, outcomes[1].weight) < min_leaf_)
-      return pending_.push_back(
-          {children[outcomes[0].weight > outcomes[1].weight ? 0 : 1], work.node, std::move(work.rows)});
-    // The shorter of the bins' cut and the one in the middle of the gap between the real rows.
-    if (column.is_numeric() && std::isfinite(tests[0].high + gap[0] + gap[1])) {
-      const double middle = readable_cut(gap[0], gap[1], column.variable());
-      if (count_digits(middle) <= count_digits(tests[0].high)) tests[0].high = tests[1].low = middle;
-    }
-    for (std::size_t side = 0; side < 2; ++side) {
-      tests[side].missing = missing[side];
-      pending_.push_back(
-          {children[side], tree_.add_child(work.node, tests[side], outcomes[side]), std::move(sides[side])});
-      tree_.nodes.back().estimate = student_.nodes[children[side]].estimate;
-    }
-  }
-
-  const Tree& student_;
-  const Sample& sample_;
-  double min_leaf_;
-  Tree tree_;
-  std::vector<Work> pending_;
-};
 
 /// See `kit::DistillationOptions`.
 constexpr double teacher_share = 0.95;
@@ -89,6 +23,8 @@ constexpr std::size_t rivals = 12;
 /// A leaf must gain so much log-likelihood, in units of the noise, and this share of the baseline's loss.
 constexpr double least_gain = 0.7;
 constexpr double least_share = 2e-4;
+/// Of the price of a leaf, for each further category that a split names.
+constexpr double category_share = 0.05;
 /// The search aims at somewhat more leaves than the limit, and the best of those are kept.
 constexpr double surplus = 1.1;
 
@@ -107,12 +43,6 @@ double cut_to(small_tree::Grown& grown, std::size_t leaves) {
   grown.losses.clear();
   for (const Node& node : grown.tree.nodes) grown.losses.push_back(node.outcome.squares);
   return loss_of(grown);
-}
-
-/// Counted from a perfect fit.
-void shift_losses(small_tree::Grown& grown, const kit::Objective& objective) {
-  for (std::size_t node = 0; node < grown.losses.size() && objective.is_numeric(); ++node)
-    grown.losses[node] += grown.tree.nodes[node].outcome.weight / 2;
 }
 
 Summary curve_of(small_tree::Grown grown) {
@@ -153,11 +83,37 @@ class SmallTree final : public Trainer {
  private:
   Model fit(const Sample& sample, Context& context) const {
     const kit::Distillation lessons = kit::distil(sample, {teacher_share, distilled_rows}, context);
+    std::optional<small_tree::Grown> grown = plain_truth({lessons.sample, lessons.real, lessons.real}, context);
+    if (!grown) grown = taught(lessons, context);
+    return {small_tree::regrown(grown->tree, sample, limits_.min_leaf), {curve_of(*grown)}};
+  }
+
+  /// The splits that beat chance on the real rows, if they all do so by far.
+  std::optional<small_tree::Grown> plain_truth(const kit::Distillation& lessons, const Context& context) const {
+    if (leaf_price_ != 1) return std::nullopt;
+    const std::vector<kit::ByteColumn> columns = kit::byte_columns(lessons.sample, kit::most_bins, context);
+    const double chance = kit::chance_gain(lessons.sample);
+    const small_tree::Grown rough =
+        small_tree::grow(lessons, columns, {limits_, chance, kit::chance_of_category}, context);
+    if (count_leaves(rough.tree) > most_leaves_) return std::nullopt;
+    const double noise = lessons.objective.noise(loss_of(rough));
+    const double price = chance * noise;
+    small_tree::Grown grown =
+        small_tree::grow(lessons, columns, {limits_, price, kit::chance_of_category * noise, rivals}, context);
+    Tree firm = grown.tree;
+    std::vector<double> costs = grown.losses;
+    for (double& cost : costs) cost += kit::far_beyond(price);
+    kit::cut_to_least_loss(firm, costs);
+    std::set<std::size_t> used;
+    for (const Node& node : std::span(firm.nodes).subspan(1)) used.insert(node.test.column);
+    const bool is_plain = count_leaves(firm) == count_leaves(grown.tree) && count_leaves(firm) <= most_leaves_;
+    return is_plain && kit::uses_enough(used.size(), lessons.sample) ? std::optional(grown) : std::nullopt;
+  }
+
+  small_tree::Grown taught(const kit::Distillation& lessons, const Context& context) const {
     const std::vector<kit::ByteColumn> columns = kit::byte_columns(lessons.sample, bins, context);
     const auto grow = [&](double price, std::size_t tried) {
-      small_tree::Grown grown = small_tree::grow(lessons, columns, {limits_, price, tried}, context);
-      shift_losses(grown, lessons.objective);
-      return grown;
+      return small_tree::grow(lessons, columns, {limits_, price, category_share * price, tried}, context);
     };
     const double baseline = grow(infinity, 1).losses[0];
     small_tree::Grown greedy = grow(least_share * baseline, 1);
@@ -171,7 +127,7 @@ class SmallTree final : public Trainer {
     small_tree::Grown grown =
         grow(std::max({leaf_price_ * least_gain * noise, leaf_price_ * least_share * baseline, at_limit}), rivals);
     cut_to(grown, most_leaves_);
-    return {Regrowth(grown.tree, sample, limits_.min_leaf).grow(), {curve_of(grown)}};
+    return grown;
   }
 
   static constexpr std::size_t spread = 4;  ///< In leaves, to each side of where the worth of one is measured.

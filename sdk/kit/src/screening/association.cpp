@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <assay/util/statistics.hpp>
 #include <cmath>
+#include <numbers>
 
 namespace assay::kit::screening {
 namespace {
@@ -36,7 +37,8 @@ class BinTests {
   double least_p(bool is_ordered) const {
     if (bins_.size() == 2) return normal_p(against_rest(bins_[0]));
     if (!is_ordered) return 2 * std::min(all_bins(), best_bin());
-    return 3 * std::min({all_bins(), best_cut(), trend()});
+    // The last two mostly pass by chance together.
+    return 2 * std::min({all_bins(), best_cut(), trend()});
   }
 
  private:
@@ -58,15 +60,23 @@ class BinTests {
     return static_cast<double>(bins_.size()) * normal_p(best);
   }
 
-  /// Any missing cells go with the highest values, and at the last cut stand alone.
+  /// Any missing cells go with the highest values, and at the last cut stand alone. Neighbouring cuts are alike, so
+  /// each counts only as far as it could pass where the last did not (Worsley, 1982).
   double best_cut() const {
     double best = 0;
+    std::vector<double> odds;
     Sum below;
     for (const Sum& bin : std::span(bins_).first(bins_.size() - 1)) {
       below.add(bin);
       best = std::max(best, against_rest(below));
+      odds.push_back(below.variance / (variance_ - below.variance));
     }
-    return static_cast<double>(bins_.size() - 1) * normal_p(best);
+    double p = normal_p(best);
+    for (std::size_t i = 1; i < odds.size(); ++i) {
+      const double angle = std::acos(std::sqrt(std::clamp(odds[i - 1] / odds[i], 0.0, 1.0)));
+      p += std::min(normal_p(best), angle / std::numbers::pi * std::exp(-best / 2));
+    }
+    return p;
   }
 
   /// Along the ranks, with missing cells in the middle.

@@ -14,8 +14,6 @@ constexpr double class_ridge = 0.5;
 constexpr double number_ridge = 2;
 /// Only settles what all classes' intercepts share.
 constexpr double intercept_ridge = 1e-6;
-/// As a share of the target's variance, so that an exact fit has a finite likelihood.
-constexpr double least_noise = 1e-6;
 constexpr std::size_t block_rows = 256;
 /// A fixed division of the rows, so that the threads change no sum.
 constexpr std::size_t parts = 4;
@@ -28,7 +26,7 @@ Fit::Fit(const std::vector<Input>& inputs, const Objective& objective, const Con
   renew();
 }
 
-double Fit::precision() const { return objective_->is_numeric() ? 1 / (objective_->noise(loss_) + least_noise) : 1; }
+double Fit::precision() const { return 1 / objective_->noise(loss_); }
 double Fit::ridge() const { return objective_->is_numeric() ? number_ridge : class_ridge; }
 
 double Fit::penalty() const {

@@ -31,13 +31,6 @@ constexpr int last_newton_steps = 20;
 /// More terms are no plain truth.
 constexpr std::size_t most_plain_terms = 12;
 
-/// What the best of all conditions gains by chance, at most.
-double chance_of(const std::vector<Input>& inputs) {
-  double conditions = 1;
-  for (const Input& input : inputs) conditions += 2 * static_cast<double>(input.bytes.bins);
-  return std::log(conditions);
-}
-
 std::vector<Candidate> chosen_from(const std::vector<Candidate>& pool, const Subset& subset) {
   std::vector<Candidate> chosen;
   for (std::size_t i = 0; i < pool.size(); ++i) {
@@ -91,7 +84,7 @@ class Search {
       for (const terms::Factor& factor : candidate.basis) columns.insert(factor.column);
     }
     const auto is_clear = [&](const Candidate& term) { return term.basis.empty() || gains_far_more(term.basis); };
-    return uses_enough(columns.size(), inputs_.size()) && std::ranges::all_of(candidates(), is_clear);
+    return uses_enough(columns.size(), sample_) && std::ranges::all_of(candidates(), is_clear);
   }
 
   FoundTerms result() && {
@@ -107,8 +100,7 @@ class Search {
         std::erase_if(others, [&](const Candidate& other) { return other.basis == basis; });
     Fit without = fit_;
     without.refit(std::move(others), last_newton_steps);
-    return is_far_beyond(without.cost() - fit_.cost(),
-                         search_.price * (coefficients + terms::length_of(basis, inputs_)));
+    return without.cost() - fit_.cost() > far_beyond(search_.price * (coefficients + terms::length_of(basis, inputs_)));
   }
 
   int sign_of(const Candidate& candidate) const {
@@ -275,7 +267,7 @@ FoundTerms search_terms(const Distillation& lessons, const TermSearch& search, C
   Search taught(lessons.sample, inputs, lessons.objective, search, context);
   taught.run();
   TermSearch strict = search;
-  strict.price = std::max(search.price, chance_of(inputs));
+  strict.price = std::max(search.price, chance_gain(lessons.sample));
   Search plain(lessons.sample, inputs, lessons.real, strict, context);
   return std::move(plain.finds_plain_truth(taught.candidates()) ? plain : taught).result();
 }

@@ -26,7 +26,9 @@ class Objective {
   void soften(const Predictions& answers, std::span<const double> shares);
 
   /// How far real targets scatter about a model with this loss: the variance of a number's errors, and for classes 1.
-  double noise(double loss) const { return is_numeric() ? 2 * loss / whole.weight + softened_noise : 1; }
+  double noise(double loss) const {
+    return is_numeric() ? std::max(2 * loss / whole.weight, 0.0) + softened_noise + least_noise : 1;
+  }
 
   /// A score, or a part of one, in the model's own units.
   double unscaled(double score) const { return score * deviation; }
@@ -34,6 +36,8 @@ class Objective {
   SumOfTerms empty_sum(const Sample& sample, std::span<const double> starts) const;
 
   static constexpr double least_curvature = 1e-9;
+  /// As a share of the target's variance, so that an exact fit has a finite likelihood.
+  static constexpr double least_noise = 1e-6;
 
   Outcome whole;
   Code positive = 0;

@@ -1,17 +1,22 @@
 // Real effects mostly come in all sizes. Where some lines only just beat chance, most of those just short of it are
-// real too, and a model gains by keeping them. Where all that beat chance do so by far, the rest are noise.
+// real too, and a model gains by keeping them. Where all that beat chance do so by far, they are the plain truth, and
+// the rest is noise.
 #pragma once
 
-#include <cstddef>
+#include <assay/data/sample.hpp>
 
 namespace assay::kit {
 
-/// Whether a line beats by far what chance would give it. Both are in log-likelihood.
-inline bool is_far_beyond(double gain, double chance) { return gain > 3 * chance; }
+/// What the best of all conditions on the sample's inputs seldom gains by chance, in log-likelihood.
+double chance_gain(const Sample& sample);
 
-/// A model that leaves most of the screened columns unused has not told all.
-inline bool uses_enough(std::size_t used_columns, std::size_t screened_columns) {
-  return 2 * used_columns > screened_columns;
-}
+/// And what each further category in a set adds to that, since the set is the best of many.
+inline constexpr double chance_of_category = 1.5;
+
+/// What a line of a plain truth gains at least, where chance would give that.
+double far_beyond(double chance);
+
+/// A model that leaves most of a screened sample's columns unused has not told all.
+bool uses_enough(std::size_t used_columns, const Sample& sample);
 
 }  // namespace assay::kit
