@@ -188,7 +188,7 @@ TEST(Kora, SeldomMarksARuleInNoiseAsSignificant) {
   }
   EXPECT_LE(selected, 2);
   EXPECT_LE(shuffled, 3);
-  EXPECT_TRUE(marks_any(fit("[select, kora]", random_sample({.rows = 300, .numeric = 2000, .classes = 3}, 1))));
+  EXPECT_TRUE(marks_any(fit("[select, kora]", random_sample({.rows = 500, .numeric = 2000, .classes = 3}, 1))));
 }
 
 TEST(GivenRules, ReadBackWhatAssayPrints) {

@@ -72,6 +72,8 @@ pipelines: {bayes: [naive-bayes], logistic: [logistic], rules: [{kora: {max-leng
 
     await pick(page, "cart[min-leaf=10]", "rules", "bayes");
     assert.equal(await page.locator(".card").count(), 3);
+    const firmness = page.locator("figure.firmness").first();
+    assert.match((await column(firmness, 2))[0], /^\d+%$/);
     const rules = page.locator("figure.rules");
     await rules.getByRole("searchbox").fill("duration");
     const kept = await column(rules, 1);

@@ -114,7 +114,7 @@ function firmnessView({rows, hidden}) {
   const draw = (cell, column) => typeof cell === "number" && (column === 1 ? percent(cell) : shown(cell, 3));
   const whole = () => {
     const list = table(title, header, rows, draw);
-    list.classList.add("rules");
+    list.classList.add("firmness");
     return [
       list,
       aside(

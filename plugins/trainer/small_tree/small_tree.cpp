@@ -97,7 +97,8 @@ class SmallTree final : public Trainer {
         small_tree::grow(lessons, columns, {limits_, chance, kit::chance_of_category}, context);
     if (count_leaves(rough.tree) > most_leaves_) return std::nullopt;
     const double noise = lessons.objective.noise(loss_of(rough));
-    const double price = chance * noise;
+    // Each leaf is another try.
+    const double price = (chance + std::log(count_leaves(rough.tree))) * noise;
     small_tree::Grown grown =
         small_tree::grow(lessons, columns, {limits_, price, kit::chance_of_category * noise, rivals}, context);
     Tree firm = grown.tree;

@@ -144,7 +144,8 @@ class Selection {
 
   /// What the next column's p must reach. The more have been found, the likelier it is that further ones are real.
   double level_for(std::size_t column) const {
-    const auto all = static_cast<double>(columns_.size());
+    const auto all =
+        static_cast<double>(std::max(columns_.size(), sample_.unselected ? sample_.unselected->width() : 0));
     if (kept_.empty() || leaders_[column] != column) return std::max(first_level, rate_) / all;
     const auto place = static_cast<double>(kept_.size() + 1);
     return place * rate_ / (all + 1 - place * (1 - rate_));
