@@ -31,7 +31,8 @@ Matrix raw_products(const Regressors& regressors, const Vector& origins, const R
   // Columns that lie a power of two apart would fight for the same lines of the cache.
   const std::size_t stride = padded(std::min(block_rows, rows.count)) + 8;
   std::vector<double> memory(stride * (columns + tile_columns) + 8);
-  double* cells = memory.data() + (-reinterpret_cast<std::uintptr_t>(memory.data()) % 64) / sizeof(double);
+  const std::size_t to_line = (-reinterpret_cast<std::uintptr_t>(memory.data()) % 64) / sizeof(double);
+  double* cells = memory.data() + to_line;
   std::vector<const double*> upcoming;
   Matrix sums = Matrix::Zero(columns + tile_columns, leading + tile_columns);
   for (std::size_t first = 0; first < rows.count; first += block_rows) {

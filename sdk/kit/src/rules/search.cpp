@@ -159,6 +159,7 @@ class Walker {
 
   /// The counts of the later bases within one of this column's.
   const Counts& within(std::size_t base, const Counts& counts, std::size_t column) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is never a temporary.
     if (base >= panels_.bases) return base == panels_.all() ? counts : zeros_;
     const Panel& panel = panels_.panel(column);
     const std::size_t slot = (base - panel.first_base) / panel.columns;
