@@ -1,9 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-
-
-
 # Plugins that misbehave, each in a folder of its own so that a test loads only the one that it wants.
 function(add_test_plugin name source)
   assay_add_plugin(test_${name} ${source})
@@ -28,7 +25,8 @@ if(ASSAY_SANITIZERS)
 endif()
 set_source_files_properties(host/authoring_test.cpp PROPERTIES COMPILE_DEFINITIONS
   ASSAY_AUTHORS_COMPILER="${authors_compiler}")
-set(long_tests "Readable.Small*:Rules.AreAs*:*.Seldom*:Packaging.*:Docs*:New/*:Compare.*:Experiment.EveryExample*:Experiment.TheSavedOne*")
+string(JOIN : long_tests Readable.Small* Rules.AreAs* Cart.PrunedIsAs* *.Seldom* RuleSearch.FindsTheSame* Packaging.* Docs*
+       New/* Compare.* Experiment.EveryExample* Experiment.TheSavedOne* Thousand/*/1 Thousand/*/2)
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -${long_tests} PROPERTIES TIMEOUT 900)
 gtest_discover_tests(assay_tests DISCOVERY_MODE PRE_TEST TEST_FILTER ${long_tests} PROPERTIES TIMEOUT 3000 LABELS long)
 
@@ -68,5 +66,5 @@ add_export_test(Pmml.AgreesWithPredictForEveryTrainer ${checkers} agree.py pmml)
 add_export_test(SqlServer.ParsesForEveryTrainer ${checkers} agree.py sqlserver)
 add_export_test(Text.WorkedByHandAgreesWithPredict python3 by_hand.py)
 set_tests_properties(Sqlite.AgreesWithPredictForEveryTrainer Postgresql.AgreesWithPredictForEveryTrainer
- Pmml.AgreesWithPredictForEveryTrainer
-                     SqlServer.ParsesForEveryTrainer Text.WorkedByHandAgreesWithPredict PROPERTIES LABELS long)
+                     Pmml.AgreesWithPredictForEveryTrainer SqlServer.ParsesForEveryTrainer
+                     Text.WorkedByHandAgreesWithPredict PROPERTIES LABELS long)

@@ -30,6 +30,7 @@ TEST(Expressions, GiveTheValuesKnownOnPaper) {
   for (const auto& [text, expected] :
        std::vector<std::pair<std::string, std::string>>{{"1 + 2 * 3 ^ 2", "19 19 19"},
                                                         {"-2 ^ 2", "-4 -4 -4"},
+                                                        {"x\u00A0+\u202F1", "5 1 _"},
                                                         {"2 ^ 3 ^ 2", "512 512 512"},
                                                         {"8 - 4 - 2 + x", "6 2 _"},
                                                         {"8 / x / 2", "1 _ _"},

@@ -45,12 +45,14 @@ struct Fail {
 
 template <class Rule, Lack lack>
 using Need = sor<Rule, Fail<lack>>;
+/// A formula that is pasted from a page or a document often has no-break spaces.
+struct Blank : sor<space, utf8::one<U'\u00A0', U'\u202F'>> {};
 template <class Rule>
-using Token = seq<Rule, star<space>>;
+using Token = seq<Rule, star<Blank>>;
 template <char sign>
 using Sign = Token<one<sign>>;
 
-struct Letter : sor<identifier_first, not_range<0, 0x7F>> {};
+struct Letter : sor<identifier_first, seq<not_at<Blank>, not_range<0, 0x7F>>> {};
 struct Inner : sor<Letter, digit, one<'.'>> {};
 template <char... letters>
 using Keyword = seq<istring<letters...>, not_at<Inner>>;
@@ -90,7 +92,7 @@ struct Negation : seq<Token<Not>, Statement> {};
 struct Statement : sor<Negation, Comparison> {};
 struct Conjunction : list<Statement, Token<Operator<Keyword<'a', 'n', 'd'>>>> {};
 struct Disjunction : list<Conjunction, Token<Operator<Keyword<'o', 'r'>>>> {};
-struct Whole : seq<star<space>, Disjunction, Need<eof, Lack::end>> {};
+struct Whole : seq<star<Blank>, Disjunction, Need<eof, Lack::end>> {};
 
 /// Every way into a deeper level passes one of these two.
 template <class Rule>
