@@ -68,11 +68,9 @@ Like like_of(std::size_t i, const Profile& saved, const Profile& fold, const Eig
     const Line& other = fold.lines[j];
     if (other.figure != line.figure || other.pulls.size() != line.pulls.size()) continue;
     if (!other.pulls.empty() && other.pulls[line.about] == 0) continue;
-    if (other.text == line.text) {
-      best = {&other};
-      break;
-    }
     const double correlation = correlations(i, j);
+    // A name such as "pc2" may mean something else in each fold.
+    if (other.text == line.text && (correlation > least_likeness || saved.spreads[i] == 0)) return {&other};
     if ((is_term ? std::abs(correlation) : correlation) <= likeness) continue;
     likeness = std::abs(correlation);
     best = {&other, std::copysign(fold.spreads[j] / saved.spreads[i], correlation)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <assay/print.hpp>
 #include <cmath>
+#include <numeric>
 
 namespace assay::host {
 namespace {
@@ -23,6 +24,14 @@ Tree top_of(const Tree& tree, std::size_t levels) {
 
 Code highest(const std::vector<double>& numbers) {
   return static_cast<Code>(std::ranges::max_element(numbers) - numbers.begin());
+}
+
+/// Where every class has a coefficient, only what each has beyond the mean of the others changes an answer.
+std::vector<double> contrasts_of(std::vector<double> coefficients) {
+  const double total = std::reduce(coefficients.begin(), coefficients.end());
+  const auto others = static_cast<double>(coefficients.size() - 1);
+  for (double& own : coefficients) own -= (total - own) / others;
+  return coefficients;
 }
 
 struct Lister {
@@ -78,7 +87,9 @@ struct Lister {
       add_rows(term.when, term.outcome, highest(pulls)).pulls = pull_towards(highest(pulls), 1);
       return;
     }
-    const auto strongest = std::ranges::max_element(pulls, {}, [](double pull) { return std::abs(pull); });
+    if (pulls.size() > 1 && std::ranges::count(pulls, 0.0) == 0) pulls = contrasts_of(pulls);
+    const bool is_mirrored = pulls.size() == 2 && pulls[0] * pulls[1] < 0;
+    const auto strongest = is_mirrored ? pulls.begin() + model.positive : std::ranges::max_element(pulls, {}, [](double pull) { return std::abs(pull); });
     lines.push_back({term_name(effect, term, model.columns), term.when, effect.times, Line::Figure::coefficient,
                      static_cast<Code>(strongest - pulls.begin()), pulls, *strongest});
   }

@@ -56,6 +56,16 @@ TEST_F(Firmness, ACoefficientIsEstimatedAgainOnTheTestRows) {
   EXPECT_TRUE(line["found"].is_null());
 }
 
+TEST_F(Firmness, ACoefficientForEveryClassIsJudgedByItsContrast) {
+  // Both classes get a large coefficient for a column that is far from 0, whatever it tells.
+  write("t.csv", table("x,noise,y", 400, [&](std::size_t row) {
+          return fmt::format("{},{},c{}", row % 2 + 2 * random_.uniform(), 50 + row / 2 % 5, row % 2);
+        }));
+  const Value results = run_on("[lda]");
+  EXPECT_NEAR(line_of(results, "noise")["trained"].number(), 0, 0.3);
+  EXPECT_NEAR(std::abs(line_of(results, "x")["trained"].number()), 3, 0.7);  // The gap between the means over the variance.
+}
+
 TEST_F(Firmness, StandInsAreNamedTogetherAndCountAsAlike) {
   write("t.csv", table("cm,inches,other,y", 300, [&](std::size_t) {
           const double cm = 150 + 40 * random_.uniform();

@@ -75,6 +75,14 @@ TEST(LinearRegression, RidgeShrinksByTheKnownFactorAndSelectionFindsTheSignal) {
 
 /// With no input but one indicator, the sandwich can be worked out by hand: the groups' residuals sum to -2, 2, -4
 /// and 4.
+TEST(LinearRegression, AnInterceptAloneHasNoTest) {
+  Sample noise = random_sample({.rows = 50, .classes = 0}, 1);
+  for (std::uint64_t seed = 2; seed < 12; ++seed) {
+    noise.target = random_sample({.rows = 50, .classes = 0}, seed).target;
+    EXPECT_THAT(to_text(fit("[screen, linear-regression]", noise)), Not(HasSubstr("1e-300")));
+  }
+}
+
 TEST(LinearRegression, GroupsGiveClusterRobustErrors) {
   const Model model =
       fit("[linear-regression]",

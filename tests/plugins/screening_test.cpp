@@ -109,6 +109,7 @@ TEST(Recovery, NoiseGivesTheBaselineAndSaysSo) {
     const Model model = fit(steps, noise);
     EXPECT_THAT(columns_in(model), testing::IsEmpty()) << steps;
     EXPECT_THAT(to_text(model), HasSubstr("It found nothing")) << steps;
+    EXPECT_NEAR(predict(model, noise.inputs).probabilities[0], outcome_of(noise).classes[0] / 400, 1e-6) << steps;
   }
 }
 
@@ -134,6 +135,38 @@ TEST(Recovery, PlantedRulesAreAllThatIsPrinted) {
     for (Row row = 0; row < sample.rows(); ++row) sure += std::ranges::max(answers.probabilities_of(row)) / 1000;
     EXPECT_NEAR(sure, 0.97, 0.02) << steps;
   }
+}
+
+TEST(Recovery, ASmallPlainGroupIsNotLostAmongWeakEffects) {
+  Random random(1);
+  const Sample sample = sample_from(table("shop,x,y", 2000, [&](std::size_t row) {
+    const double x = random.uniform();
+    const bool is_yes = row % 100 == 0 || random.uniform() < 0.02 + 0.2 * x;
+    return fmt::format("s{},{},{}", row % 100, x, is_yes ? "yes" : "no");
+  }));
+  for (const char* steps : {"[small-formula]", "[small-rules]", "[small-tree]", "[additive]"}) {
+    const Predictions answers = predict(fit(steps, sample), sample.inputs);
+    for (Row row = 0; row < sample.rows(); row += 100)
+      EXPECT_GT(answers.probabilities_of(row)[sample.target.codes()[0]], 0.5) << steps;
+  }
+}
+
+TEST(Recovery, ATableOfCountsIsLearntLikeItsRows) {
+  const std::string counts =
+      "a,b,n,y\nu,u,180,p\nu,u,20,q\nu,v,20,p\nu,v,180,q\nv,u,20,p\nv,u,180,q\nv,v,180,p\nv,v,20,q\n";
+  const Sample sample = sample_from(counts, "frequency: n");
+  for (const char* steps : {"[small-formula]", "[small-rules]", "[small-tree]", "[additive]", "[boosted-trees]"}) {
+    const Predictions answers = predict(fit(steps, sample), sample.inputs);
+    for (Row row = 0; row < sample.rows(); ++row)
+      EXPECT_NEAR(answers.probabilities_of(row)[sample.target.codes()[row]], sample.weight(row) / 200, 0.04) << steps;
+  }
+}
+
+TEST(Recovery, ManyClassesOfFewRowsAreToldApart) {
+  const Sample sample =
+      sample_from(table("code,y", 120, [](std::size_t row) { return fmt::format("k{0},c{0}", row % 20); }));
+  for (const char* steps : {"[small-formula]", "[small-rules]", "[small-tree]", "[additive]"})
+    EXPECT_EQ(count_right(fit(steps, sample), sample), sample.rows()) << steps;
 }
 
 TEST(Recovery, PlantedStepsAreAllThatIsPrinted) {

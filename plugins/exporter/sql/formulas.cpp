@@ -12,6 +12,11 @@ namespace {
 
 using namespace assay;
 
+/// The end of a CASE that gives a value whose logarithm is `size`: 0 where it underflows, and NULL where it overflows.
+std::string unless_out_of_range(const std::string& size, const std::string& value) {
+  return fmt::format("WHEN {0} < -708 THEN 0 WHEN {0} < 709.78 THEN {1} END", size, value);
+}
+
 class Translator {
  public:
   Translator(const Dialect& sql, Stages& stages, const std::vector<Staged>& columns)
@@ -104,13 +109,15 @@ class Translator {
     return fill("{} END", {cases});
   }
 
+  std::string logarithm() const { return sql_.kind() == Dialect::sqlserver ? "LOG" : "LN"; }
+
   Staged power(const Expression& node) const {
     const Expression& exponent = node.arguments[1];
     if (exponent.operation == Operation::number && exponent.number > 0 &&
         exponent.number == std::floor(exponent.number))
       return fill("POWER({}, {})", {value(node.arguments[0]), value(exponent)});
-    return fill(
-        "CASE WHEN {0} > 0 OR ({0} = 0 AND {1} >= 0) OR ({0} < 0 AND {1} = FLOOR({1})) THEN POWER({0}, {1}) END",
+    const std::string size = "{1} * " + logarithm() + "(ABS({0}))";
+    return fill("CASE WHEN {0} = 0 AND {1} >= 0 THEN POWER({0}, {1}) WHEN {0} = 0 OR ({0} < 0 AND {1} <> FLOOR({1})) THEN NULL " + unless_out_of_range(size, "POWER({0}, {1})"),
         {named(node.arguments[0]), named(exponent)});
   }
 
@@ -149,10 +156,8 @@ class Translator {
       case Operation::negate: return "(- {0})";
       case Operation::abs: return "ABS({0})";
       case Operation::sqrt: return "CASE WHEN {0} >= 0 THEN SQRT({0}) END";
-      case Operation::ln:
-        return sql_.kind() == Dialect::sqlserver ? "CASE WHEN {0} > 0 THEN LOG({0}) END"
-                                                 : "CASE WHEN {0} > 0 THEN LN({0}) END";
-      case Operation::exp: return "CASE WHEN {0} < -708 THEN 0 WHEN {0} < 709.78 THEN EXP({0}) END";
+      case Operation::ln: return "CASE WHEN {0} > 0 THEN " + logarithm() + "({0}) END";
+      case Operation::exp: return "CASE " + unless_out_of_range("{0}", "EXP({0})");
       case Operation::year: return part_of_date("YEAR", "Y");
       case Operation::month: return part_of_date("MONTH", "m");
       case Operation::day: return part_of_date("DAY", "d");

@@ -45,6 +45,12 @@ Value::List point_of_curve(const Model& model, double loss_share) {
   return {length_of(model), size_of(model), rounded(100 * (1 - loss_share), 3)};
 }
 
+/// It replaces any that are no shorter.
+void add_point(Summary& curve, Value::List point) {
+  std::erase_if(curve.rows, [&](const Value::List& row) { return row[0].number() >= point[0].number(); });
+  curve.rows.push_back(std::move(point));
+}
+
 class Additive final : public Trainer {
  public:
   static Description describe() {
@@ -123,7 +129,7 @@ class Additive final : public Trainer {
       if (size_of(larger) > parameters_.count("max-terms")) break;
       model = larger;
       loss = fitting.loss();
-      curve.rows.push_back(point_of_curve(model, loss / baseline));
+      add_point(curve, point_of_curve(model, loss / baseline));
       if (price <= least_price(lessons.objective, baseline, loss)) break;
       // Near the limit, smaller stages fill it more closely.
       if (4 * size_of(model) > 3 * parameters_.count("max-terms")) factor = (1 + price_factor) / 2;

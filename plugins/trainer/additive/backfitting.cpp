@@ -18,6 +18,9 @@ constexpr double number_ridge = 2;
 /// Newton's steps for several classes at once would overshoot, as would those of rows that are all but certain.
 constexpr double several_outputs_damping = 1.5;
 constexpr double least_curvature = 0.002;
+/// In log odds. Further off, the quadratic that stands for the loss is nothing like it.
+constexpr double widest_move = 3;
+constexpr int most_attempts = 5;
 
 std::size_t cell_of(std::span<const Axis> axes, std::size_t row) {
   const std::size_t first = axes[0].column->codes[row];
@@ -26,6 +29,30 @@ std::size_t cell_of(std::span<const Axis> axes, std::size_t row) {
 
 std::size_t count_cells(std::span<const Axis> axes) {
   return axes[0].cells() * (axes.size() == 2 ? axes[1].cells() : 1);
+}
+
+/// As if a shape with these values were not there yet.
+Gradients without(const std::vector<double>& values, Gradients gradients) {
+  const std::size_t outputs = gradients.outputs;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    double* cell = &gradients.sums[2 * outputs * (i / outputs)];
+    cell[i % outputs] += cell[outputs + i % outputs] * values[i];
+  }
+  return gradients;
+}
+
+/// Raises the curvature of the cells that would move too far. Returns whether there were any.
+bool restrain(const std::vector<double>& before, const std::vector<double>& after, Gradients& gradients) {
+  const std::size_t outputs = gradients.outputs;
+  bool is_any = false;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    double& curvature = gradients.sums[2 * outputs * (i / outputs) + outputs + i % outputs];
+    const double excess = std::abs(after[i] - before[i]) / widest_move;
+    if (curvature == 0 || excess <= 1) continue;
+    curvature *= 2 * excess;
+    is_any = true;
+  }
+  return is_any;
 }
 
 }  // namespace
@@ -47,6 +74,8 @@ Axis Backfitting::axis_of(std::size_t input, const kit::ByteColumn& column) cons
   for (const std::uint8_t code : column.codes) axis.present[code] = true;
   return axis;
 }
+
+double Backfitting::ridge() const { return objective_.is_numeric() ? number_ridge : class_ridge; }
 
 void Backfitting::renew_gradients() {
   if (std::exchange(are_gradients_fresh_, true)) return;
@@ -85,19 +114,22 @@ std::vector<double> Backfitting::table_of(const Shape& shape) const {
   return table;
 }
 
+Partition Backfitting::better_partition(const Shape& shape, const std::vector<double>& before,
+                                        const Prices& prices) const {
+  Gradients gradients = gradients_of(shape.axes);
+  for (int attempt = 1;; ++attempt) {
+    const Shape better{shape.axes, fit_partition(shape.axes, without(before, gradients), prices, ridge())};
+    if (objective_.is_numeric() || attempt == most_attempts || !restrain(before, table_of(better), gradients))
+      return better.partition;
+  }
+}
+
 void Backfitting::refit(Shape& shape, const Prices& prices) {
   renew_gradients();
   const std::size_t outputs = objective_.outputs;
   const std::vector<double> before = table_of(shape);
-  Gradients gradients = gradients_of(shape.axes);
-  // As if the shape were not there yet.
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    double* cell = &gradients.sums[2 * outputs * (i / outputs)];
-    cell[i % outputs] += cell[outputs + i % outputs] * before[i];
-  }
   const bool was_flat = shape.partition.steps.size() <= 1;
-  Partition partition =
-      fit_partition(shape.axes, gradients, prices, objective_.is_numeric() ? number_ridge : class_ridge);
+  Partition partition = better_partition(shape, before, prices);
   if (was_flat && partition.steps.size() == 1) return;
   shape.partition = std::move(partition);
   const std::vector<double> after = table_of(shape);
@@ -148,8 +180,7 @@ void Backfitting::add_pairs(std::size_t count, std::size_t most_in_all, const Pr
     }
   }
   context_.parallel_for(pairs.size(), [&](std::size_t i) {
-    const double ridge = objective_.is_numeric() ? number_ridge : class_ridge;
-    pairs[i].partition.gain = fit_partition(pairs[i].axes, gradients_of(pairs[i].axes), prices, ridge).gain;
+    pairs[i].partition.gain = fit_partition(pairs[i].axes, gradients_of(pairs[i].axes), prices, ridge()).gain;
   });
   std::ranges::stable_sort(pairs, std::greater(), [](const Shape& pair) { return pair.partition.gain; });
   for (const Shape& pair : std::span(pairs).first(std::min(count, pairs.size()))) {

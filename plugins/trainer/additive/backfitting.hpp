@@ -33,6 +33,8 @@ class Backfitting {
   void renew_gradients();
   Gradients gradients_of(std::span<const Axis> axes) const;
   std::vector<double> table_of(const Shape& shape) const;
+  double ridge() const;
+  Partition better_partition(const Shape& shape, const std::vector<double>& before, const Prices& prices) const;
   void refit(Shape& shape, const Prices& prices);
   std::vector<std::size_t> leading_inputs() const;
   assay::Effect effect_of(const Shape& shape, std::vector<double>& intercepts) const;

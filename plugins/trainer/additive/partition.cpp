@@ -64,7 +64,9 @@ class Grower {
       axis = i;
     }
     const std::size_t before = steps.size();
-    if (double gain = best.merit - judge.merit(total.data()); gain > lookahead * prices_.step) {
+    // Two columns may tell much together and nothing alone.
+    const double least_gain = depth == 0 && axes_.size() == 2 ? -infinity : lookahead * prices_.step;
+    if (double gain = best.merit - judge.merit(total.data()); gain > least_gain) {
       const std::array sides{best.left, bins[axis] & ~best.left};
       const auto value_of = [&](std::size_t side) {
         return judge.value(sum_over(margins[axis], sides[side], axis).data());

@@ -25,6 +25,8 @@ constexpr std::size_t many_nominees = 1000;
 constexpr std::size_t most_nominees = 8000;
 constexpr double high_strictness = 3;
 
+double price_of(const Covering& rule) { return condition_price * static_cast<double>(rule.find.events.size()); }
+
 class Election {
  public:
   explicit Election(const Problem& problem)
@@ -76,7 +78,7 @@ class Election {
   double merit(const Covering& rule) const {
     double gain = 0;
     kit::for_each_row(rule.rows, [&, gains = gains_[rule.find.then].data()](Row row) { gain += gains[row]; });
-    return gain - condition_price * static_cast<double>(rule.find.events.size());
+    return gain - price_of(rule);
   }
 
   void vote(const Covering& rule) {
@@ -147,7 +149,10 @@ bool elect(std::vector<Covering>& nominees, std::vector<Covering>& kept, Electio
   std::vector<bool> is_covered(problem.all.classes.size());
   for (const Covering& rule : kept) is_covered[rule.find.then] = true;
   std::optional<std::size_t> best;
-  const auto rank = [&](std::size_t i) { return std::pair(!is_covered[nominees[i].find.then], merits[i]); };
+  const auto rank = [&](std::size_t i) {
+    const bool helps = merits[i] + price_of(nominees[i]) > 0;
+    return std::pair(helps && !is_covered[nominees[i].find.then], merits[i]);
+  };
   for (std::size_t i = 0; i < nominees.size(); ++i)
     best = rank(i) > (best ? rank(*best) : std::pair(false, 0.0)) ? i : best;
   if (!best) return false;

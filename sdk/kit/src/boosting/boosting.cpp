@@ -5,6 +5,7 @@
 #include <assay/text.hpp>
 #include <cmath>
 
+#include "boosting/copies.hpp"
 #include "boosting/gradient_tree.hpp"
 
 namespace assay::kit {
@@ -144,7 +145,9 @@ Summary curve_of(const Model& model, const std::vector<double>& losses) {
 
 }  // namespace
 
-Model boost(const Sample& sample, const BoostingOptions& options, Context& context) {
+Model boost(const Sample& given, const BoostingOptions& options, Context& context) {
+  const std::optional<Sample> copies = written_out(given);
+  const Sample& sample = copies ? *copies : given;
   const Objective objective(sample);
   const RowBytes table(sample, std::clamp<std::size_t>(sample.rows() / rows_in_a_bin, fewest_bins, most_bins), context);
   const std::vector<Split> splits = watched_folds(sample, options.most_folds, context.random());
@@ -173,7 +176,7 @@ Model boost(const Sample& sample, const BoostingOptions& options, Context& conte
       forest.trees.push_back(to_tree(tree, table, sign * objective.unscaled(options.rate)));
   }
   Model model{std::move(forest)};
-  frame(model, sample);
+  frame(model, given);
   model.summaries.push_back(curve_of(model, *best));
   return model;
 }

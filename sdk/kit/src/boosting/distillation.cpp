@@ -1,10 +1,14 @@
 #include <algorithm>
 #include <assay/kit/boosting.hpp>
 #include <assay/kit/distillation.hpp>
+#include <assay/kit/plain_truth.hpp>
 #include <assay/predict.hpp>
 #include <assay/text.hpp>
 #include <cmath>
 #include <numeric>
+
+#include "boosting/copies.hpp"
+#include "screening/association.hpp"
 
 namespace assay::kit {
 namespace {
@@ -20,6 +24,7 @@ constexpr std::size_t most_cells = 1'000'000;
 /// The teacher's rounds times its rate, and its held-out folds. More of either made the students no better.
 constexpr double teacher_steps = 20;
 constexpr std::size_t teacher_folds = 2;
+constexpr std::size_t checked_bins = 64;
 
 /// Gives the copies after the first `real` rows some cells of other rows.
 void blend(Table& inputs, std::size_t real, Random& random) {
@@ -56,6 +61,44 @@ Sample with_made_up_rows(const Sample& sample, std::size_t copies, Random& rando
   return all;
 }
 
+/// The bins in which the errors of the real rows add up to more than chance gives.
+BinSet bins_mistaught(const ByteColumn& column, std::span<const screening::Score> scores, double chance) {
+  std::vector<screening::Score> sums(column.bins + 1);
+  for (std::size_t row = 0; row < scores.size(); ++row) {
+    sums[column.codes[row]].error += scores[row].error;
+    sums[column.codes[row]].variance += scores[row].variance;
+  }
+  BinSet wrong;
+  for (std::size_t bin = 0; bin < sums.size(); ++bin)
+    wrong[bin] = std::pow(sums[bin].error, 2) > 2 * chance * sums[bin].variance;
+  return wrong;
+}
+
+/// A teacher that stops early for the sake of most rows can leave a small group half learnt, however plain it is.
+/// These are such groups' rows, and the made-up ones that have stayed in them.
+std::vector<Row> rows_mistaught(const Sample& real, const Sample& all, const Predictions& answers,
+                                const Context& context) {
+  const Objective own(real);
+  const std::vector<float> errors = own.errors_of(answers);
+  const std::vector<ByteColumn> columns = byte_columns(all, checked_bins, context);
+  const double chance = chance_gain(real);
+  std::vector<BinSet> wrong(columns.size());
+  std::vector<float> some(real.rows());
+  for (std::size_t output = 0; output < own.outputs; ++output) {
+    for (std::size_t row = 0; row < some.size(); ++row) some[row] = errors[row * own.outputs + output];
+    const auto scores = screening::scores_within({std::vector<std::uint8_t>(some.size())}, some, real);
+    for (std::size_t i = 0; i < columns.size(); ++i) wrong[i] |= bins_mistaught(columns[i], scores, chance);
+  }
+  std::vector<Row> rows;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::vector<std::uint8_t>& codes = columns[i].codes;
+    for (Row row = 0; wrong[i].any() && row < all.rows(); ++row) {
+      if (wrong[i][codes[row]] && codes[row] == codes[row % real.rows()]) rows.push_back(row);
+    }
+  }
+  return rows;
+}
+
 /// A rare class keeps all its rows, at a weight of 1.
 Sample with_fewer_rows(const Sample& sample, Context& context) {
   std::vector<std::vector<Row>> classes(std::max<std::size_t>(sample.class_count(), 1));
@@ -82,6 +125,8 @@ Sample with_fewer_rows(const Sample& sample, Context& context) {
 }  // namespace
 
 Distillation distil(const Sample& sample, const DistillationOptions& options, Context& context) {
+  if (sample.inputs.width() == 0) return {sample, Objective(sample), Objective(sample)};
+  if (const auto copies = written_out(sample)) return distil(*copies, options, context);
   if (sample.rows() > most_rows) return distil(with_fewer_rows(sample, context), options, context);
   const auto [share, rows, rate] = options;
   const std::size_t copies =
@@ -98,7 +143,9 @@ Distillation distil(const Sample& sample, const DistillationOptions& options, Co
             context);
   std::vector<double> shares(all.rows(), 1);
   std::fill_n(shares.begin(), sample.rows(), share);
-  result.objective.soften(predict(teacher, all.inputs, context), shares);
+  const Predictions answers = predict(teacher, all.inputs, context);
+  for (const Row row : rows_mistaught(sample, all, answers, context)) shares[row] = 0;
+  result.objective.soften(answers, shares);
   return result;
 }
 

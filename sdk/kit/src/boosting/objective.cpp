@@ -61,13 +61,22 @@ double Objective::loss(std::size_t row, std::span<const double> scores) const {
   return weights[row] * (highest + std::log(total) - fitted);
 }
 
-void Objective::soften(const Predictions& answers, std::span<const double> shares) {
-  Outcome errors;
+std::vector<float> Objective::errors_of(const Predictions& answers) const {
+  std::vector<float> errors(targets.size());
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const double answer = is_numeric()
                               ? (answers.values[i] - whole.mean) / deviation
                               : (outputs == 1 ? answers.probabilities_of(i)[positive] : answers.probabilities[i]);
-    const double change = shares[i / outputs] * (answer - targets[i]);
+    errors[i] = static_cast<float>(targets[i] - answer);
+  }
+  return errors;
+}
+
+void Objective::soften(const Predictions& answers, std::span<const double> shares) {
+  const std::vector<float> misses = errors_of(answers);
+  Outcome errors;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const double change = -shares[i / outputs] * misses[i];
     // A row that is wholly the teacher's has no target of its own.
     if (shares[i / outputs] < 1) add(errors, {.weight = weights[i / outputs], .mean = change * change});
     targets[i] = static_cast<float>(targets[i] + change);

@@ -122,7 +122,9 @@ class Regressing {
     const double total = products()(terms, terms);
     const double unexplained = fit.residual_squares / total;
     double f = (total - fit.residual_squares) / terms / (fit.residual_squares / degrees_of_freedom);
-    if (needs_sandwich(sample_) && degrees_of_freedom > 0) {
+    if (terms == 0) {
+      f = missing_number;
+    } else if (needs_sandwich(sample_) && degrees_of_freedom > 0) {
       const Factored factored = factor_in_order(covariance.bottomRightCorner(terms, terms));
       const Vector slopes = fit.coefficients.tail(terms);
       f = factored.kept.size() == fit.kept.size() ? slopes.dot(factored.solve(slopes).col(0)) / terms : missing_number;

@@ -155,4 +155,17 @@ double association_p(const ByteColumn& column, const Partition& partition, std::
   return std::max(tested, 1.0) * least;
 }
 
+void Evidence::add(double p) {
+  ++tests_;
+  least_ = std::min(least_, p);
+  logarithms_ += std::log(std::clamp(p, std::numeric_limits<double>::min(), 1.0));
+}
+
+double Evidence::p() const {
+  if (tests_ == 1) return least_;
+  // The classes' errors add up to 0, so the last test repeats the others.
+  const double free = tests_ - 1;
+  return 2 * std::min(tests_ * least_, chi_square_p(-2 * logarithms_ * free / tests_, 2 * free));
+}
+
 }  // namespace assay::kit::screening

@@ -29,5 +29,18 @@ double design_effect(const ByteColumn& column, std::span<const Score> scores, co
 double association_p(const ByteColumn& column, const Partition& partition, std::span<const Score> scores,
                      double design_effect);
 
+/// The tests of one column against each class, as one.
+class Evidence {
+ public:
+  void add(double p);
+  /// A column may tell much of one class, or a little of each (Fisher, 1932).
+  double p() const;
+
+ private:
+  double tests_ = 0;
+  double least_ = 1;
+  double logarithms_ = 0;
+};
+
 }  // namespace assay::kit::screening
 #pragma GCC visibility pop

@@ -100,21 +100,24 @@ class Selection {
   void test(std::span<const float> errors, const std::vector<Partition>& partitions) {
     const std::size_t outputs = objective_.outputs;
     for (const std::size_t column : waiting_) p_[column] = 1;
-    std::vector<double> effects(waiting_.size(), 1);
+    std::vector<double> effects(waiting_.size() * outputs, 1);
     std::vector<float> own(sample_.rows());
-    for (std::size_t output = 0; output < outputs; ++output) {
-      for (std::size_t row = 0; row < own.size(); ++row) own[row] = errors[row * outputs + output];
-      for (const Partition& partition : partitions) {
+    for (const Partition& partition : partitions) {
+      std::vector<Evidence> evidence(waiting_.size());
+      for (std::size_t output = 0; output < outputs; ++output) {
         context_.check_cancelled();
+        for (std::size_t row = 0; row < own.size(); ++row) own[row] = errors[row * outputs + output];
         const std::vector<Score> scores = scores_within(partition, own, sample_);
         context_.sized_for(waiting_.size() * own.size()).parallel_for(waiting_.size(), [&](std::size_t i) {
           const ByteColumn& column = columns_[waiting_[i]];
+          double& effect = effects[i * outputs + output];
           if (sample_.groups && &partition == partitions.data())
-            effects[i] = design_effect(column, scores, *sample_.groups);
-          const double p = association_p(column, partition, scores, effects[i]) * outputs / partition.share;
-          p_[waiting_[i]] = std::min(p_[waiting_[i]], p);
+            effect = design_effect(column, scores, *sample_.groups);
+          evidence[i].add(association_p(column, partition, scores, effect));
         });
       }
+      for (std::size_t i = 0; i < waiting_.size(); ++i)
+        p_[waiting_[i]] = std::min(p_[waiting_[i]], evidence[i].p() / partition.share);
     }
   }
 
@@ -122,12 +125,11 @@ class Selection {
     const std::size_t work = sample_.rows() * objective_.outputs * (waiting_.size() + Partition::most_cells);
     const std::size_t count = std::clamp<std::size_t>(most_work / work, 1, most_partitions);
     std::vector<Partition> partitions{whole()};
-    Objective errors = objective_;
+    std::vector<float> errors = objective_.targets;
     if (!kept_.empty()) {
       const Sample known = with_inputs(sample_, kept_);
       const Model model = boost(known, quick_trees, context_);
-      errors.soften(predict(model, known.inputs, context_), std::vector<double>(sample_.rows(), 1));
-      std::ranges::transform(objective_.targets, errors.targets, errors.targets.begin(), std::minus());
+      errors = objective_.errors_of(predict(model, known.inputs, context_));
       const std::vector<Tree>& trees = std::get<Forest>(model.form).trees;
       for (const Tree& tree : std::span(trees).first(std::min(count, trees.size())))
         partitions.push_back(partition_by(tree, known.inputs, context_));
@@ -139,7 +141,7 @@ class Selection {
     for (const std::size_t column : leading) partitions.push_back(partition_by(columns_[column]));
     for (Partition& partition : partitions) partition.share = 0.5 / static_cast<double>(partitions.size() - 1);
     partitions[0].share = 0.5;
-    test(errors.targets, partitions);
+    test(errors, partitions);
   }
 
   /// What the next column's p must reach. The more have been found, the likelier it is that further ones are real.

@@ -22,6 +22,8 @@ class Objective {
   }
   /// With the row's weight; for a number, half the squared error.
   double loss(std::size_t row, std::span<const double> scores) const;
+  /// Each target less its answer, in the order of `targets`.
+  std::vector<float> errors_of(const Predictions& answers) const;
   /// Moves each row's target its share of the way to a teacher's answer.
   void soften(const Predictions& answers, std::span<const double> shares);
 
