@@ -21,9 +21,8 @@ constexpr std::size_t most_copies = 10;
 /// Enough to choose a model that fits on a page.
 constexpr std::size_t most_rows = 100'000;
 constexpr std::size_t most_cells = 1'000'000;
-/// The teacher's rounds times its rate, and its held-out folds. More of either made the students no better.
+/// The teacher's rounds times its rate. More make the students no better.
 constexpr double teacher_steps = 20;
-constexpr std::size_t teacher_folds = 2;
 constexpr std::size_t checked_bins = 64;
 
 /// Gives the copies after the first `real` rows some cells of other rows.
@@ -138,9 +137,7 @@ Distillation distil(const Sample& sample, const DistillationOptions& options, Co
   result.real.weights.resize(all.rows());
 
   const Model teacher =
-      boost(sample,
-            {.rate = rate, .most_rounds = static_cast<std::size_t>(teacher_steps / rate), .most_folds = teacher_folds},
-            context);
+      boost(sample, {.rate = rate, .most_rounds = static_cast<std::size_t>(teacher_steps / rate)}, context);
   std::vector<double> shares(all.rows(), 1);
   std::fill_n(shares.begin(), sample.rows(), share);
   const Predictions answers = predict(teacher, all.inputs, context);
