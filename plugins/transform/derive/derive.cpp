@@ -17,14 +17,11 @@ class Derive final : public Transform {
   }
   explicit Derive(const Parameters& parameters) : formulas_(parameters["columns"]) {}
 
-  Recipe fit(const Sample& sample, Context& context) const override {
+  Recipe fit(const Sample& sample, Context& /*context*/) const override {
     Recipe recipe = keep_all(sample);
     for (Derived& derived : parse_formulas(formulas_, sample.inputs.variables())) {
       if (derived.name == sample.target.name())
         throw Error("\"" + derived.name + "\" is the target; give the new column another name");
-      const Column cells = evaluate(derived.expression, sample.inputs, derived.name, context);
-      if (const std::size_t count = count_undefined(derived.expression, sample.inputs, cells); count > 0)
-        context.notice(derived.name + " is undefined, and so missing, on " + counted(count, "training row"));
       put(recipe, sample, std::move(derived));
     }
     return recipe;

@@ -87,6 +87,14 @@ struct Deriver {
   }
 };
 
+void note_undefined(const Recipe& recipe, const Table& inputs, const Table& made, const Context& context) {
+  for (std::size_t i = 0; i < made.width(); ++i) {
+    const auto* derived = std::get_if<Derived>(&recipe.columns[i]);
+    if (const std::size_t count = derived ? count_undefined(derived->expression, inputs, made[i]) : 0; count > 0)
+      context.notice(derived->name + " is undefined, and so missing, on " + counted(count, "training row"));
+  }
+}
+
 }  // namespace
 
 std::vector<Code> merged_codes(const Merge& merge, Code level_count) {
@@ -138,7 +146,9 @@ Sample apply(const Recipe& recipe, Sample sample, const Context& context) {
     sample = *recipe.rows;
   }
   sample.unselected = unselected;
-  sample.inputs = apply(recipe, sample.inputs, context);
+  Table made = apply(recipe, sample.inputs, context);
+  note_undefined(recipe, sample.inputs, made, context);
+  sample.inputs = std::move(made);
   for (const auto& [position, cells] : recipe.training_cells) {
     require(position < sample.inputs.width() && cells.size() == sample.rows() && cells.is_numeric() &&
                 sample.inputs[position].is_numeric(),
