@@ -168,6 +168,7 @@ TEST(Invariance, AColumnsUnitChangesNoTrainingRowsPrediction) {
                                            "small-rules",
                                            "smote, cart",
                                            "undersample, cart",
+                                           "screen, cart",  // It tests on bins with round cuts.
                                            "pca, cart"};
   for (const std::size_t classes : {0, 3}) {
     const Sample sample = random_sample({.rows = 150, .classes = classes, .missing = 0.05}, 1);
