@@ -89,7 +89,9 @@ struct Lister {
     }
     if (pulls.size() > 1 && std::ranges::count(pulls, 0.0) == 0) pulls = contrasts_of(pulls);
     const bool is_mirrored = pulls.size() == 2 && pulls[0] * pulls[1] < 0;
-    const auto strongest = is_mirrored ? pulls.begin() + model.positive : std::ranges::max_element(pulls, {}, [](double pull) { return std::abs(pull); });
+    const auto strongest = is_mirrored
+                               ? pulls.begin() + model.positive
+                               : std::ranges::max_element(pulls, {}, [](double pull) { return std::abs(pull); });
     lines.push_back({term_name(effect, term, model.columns), term.when, effect.times, Line::Figure::coefficient,
                      static_cast<Code>(strongest - pulls.begin()), pulls, *strongest});
   }

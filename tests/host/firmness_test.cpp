@@ -63,7 +63,8 @@ TEST_F(Firmness, ACoefficientForEveryClassIsJudgedByItsContrast) {
         }));
   const Value results = run_on("[lda]");
   EXPECT_NEAR(line_of(results, "noise")["trained"].number(), 0, 0.3);
-  EXPECT_NEAR(std::abs(line_of(results, "x")["trained"].number()), 3, 0.7);  // The gap between the means over the variance.
+  // The gap between the means over the variance.
+  EXPECT_NEAR(std::abs(line_of(results, "x")["trained"].number()), 3, 0.7);
 }
 
 TEST_F(Firmness, StandInsAreNamedTogetherAndCountAsAlike) {

@@ -117,7 +117,10 @@ class Translator {
         exponent.number == std::floor(exponent.number))
       return fill("POWER({}, {})", {value(node.arguments[0]), value(exponent)});
     const std::string size = "{1} * " + logarithm() + "(ABS({0}))";
-    return fill("CASE WHEN {0} = 0 AND {1} >= 0 THEN POWER({0}, {1}) WHEN {0} = 0 OR ({0} < 0 AND {1} <> FLOOR({1})) THEN NULL " + unless_out_of_range(size, "POWER({0}, {1})"),
+    return fill(
+        "CASE WHEN {0} = 0 AND {1} >= 0 THEN POWER({0}, {1}) WHEN {0} = 0 OR ({0} < 0 AND {1} <> FLOOR({1})) THEN "
+        "NULL " +
+            unless_out_of_range(size, "POWER({0}, {1})"),
         {named(node.arguments[0]), named(exponent)});
   }
 
